@@ -1,0 +1,1 @@
+"""Connections, bots and the terminal client."""

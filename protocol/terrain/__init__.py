@@ -1,0 +1,1 @@
+"""Blocks, light, sight and paths."""

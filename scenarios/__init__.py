@@ -1,0 +1,1 @@
+"""Scenario files, maps, and what runs them."""

@@ -1,0 +1,1 @@
+"""The authoritative simulation and the network in front of it."""

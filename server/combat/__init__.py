@@ -1,0 +1,1 @@
+"""Items, melee, projectiles, crits and damage."""

@@ -1,0 +1,1 @@
+"""Every tunable number, typed and described."""

@@ -1,0 +1,1 @@
+"""Game modes: rounds, scores and respawns."""

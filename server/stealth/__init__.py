@@ -1,0 +1,1 @@
+"""BK's Stealth: the meter, tiers, pressure, ranks and allies."""
