@@ -1,0 +1,175 @@
+"""A client's picture of the world: messages in, typed state out. It has no socket or clock."""
+
+import weakref
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from bkstealth.clients.state import (
+    Entity,
+    Hud,
+    MapInfo,
+    Me,
+    Sound,
+    Status,
+    StealthInfo,
+    Welcome,
+    from_wire,
+)
+from bkstealth.protocol.wire import POSITION_STEPS_PER_BLOCK, YAW_STEPS_PER_TURN
+
+if TYPE_CHECKING:
+    from bkstealth.protocol.terrain.chunks import Assembler
+    from bkstealth.protocol.terrain.terrain import Terrain
+
+_Cell = tuple[int, int, int]
+
+_BLOCKS_PER_STEP = 1 / POSITION_STEPS_PER_BLOCK
+_DEGREES_PER_STEP = 360 / YAW_STEPS_PER_TURN
+
+_shared_terrains: "weakref.WeakValueDictionary[str, Terrain]" = weakref.WeakValueDictionary()
+
+
+def share_terrain(terrain: "Terrain") -> "Terrain":
+    """Offer `terrain` to every picture whose welcome names its digest. Don't change it afterwards.
+
+    Returns the shared copy, which stays on offer for as long as anyone holds it.
+    """
+    return _shared_terrains.setdefault(terrain.digest(), terrain)
+
+
+class Picture:
+    """All that one client has been told.
+
+    `appeared`, `vanished`, `sounds` and `events` are those of the latest tick alone.
+    `events` are maps, as on the wire. `terrain_version` changes whenever `terrain` does.
+    """
+
+    def __init__(self) -> None:
+        self.welcome = Welcome()
+        self.tick = 0
+        self.me = Me()
+        self.status = Status()
+        self.hud = Hud()
+        self.entities: dict[int, Entity] = {}
+        self.appeared: Sequence[Entity] = ()
+        self.vanished: Sequence[Entity] = ()
+        self.sounds: Sequence[Sound] = ()
+        self.events: Sequence[dict[str, Any]] = ()
+        self.terrain_version = 0
+        self._shared: Terrain | None = None
+        self._edited: Terrain | None = None
+        self._edits: dict[tuple[_Cell, _Cell], str] = {}
+        self._download: Assembler | None = None
+
+    @property
+    def terrain(self) -> "Terrain | None":
+        """The map as this client knows it, to be read only. If None, ask the server for it."""
+        if self._shared is None:
+            self._shared = _shared_terrains.get(self.welcome.map.digest)
+            if self._shared is None:
+                return None
+            self.terrain_version += 1
+        if self._edits:
+            # A download may already hold some of these. Repeating them in order is harmless.
+            if self._edited is None:
+                self._edited = self._shared.copy()
+            for (corner, other), block in self._edits.items():
+                self._edited.fill(block, corner, other)
+            self._edits.clear()
+        return self._shared if self._edited is None else self._edited
+
+    def apply(self, message: Mapping[str, Any]) -> None:
+        """Take in one decoded message. Types that say nothing of the world are ignored."""
+        kind = message["type"]
+        if kind == "tick":
+            self._apply_tick(message)
+        elif kind == "welcome":
+            self._apply_welcome(message)
+        elif kind == "terrain":
+            self._apply_chunk(message)
+
+    def _apply_welcome(self, message: Mapping[str, Any]) -> None:
+        parts = {
+            "map": from_wire(MapInfo, message["map"]),
+            "stealth": from_wire(StealthInfo, message["stealth"]),
+        }
+        self.welcome = from_wire(Welcome, {**message, **parts})
+        self.tick = self.welcome.tick
+        self._shared = _shared_terrains.get(self.welcome.map.digest)
+        self._edited = self._download = None
+        self._edits.clear()
+        self.terrain_version += 1
+
+    def _apply_chunk(self, message: Mapping[str, Any]) -> None:
+        # Terrain brings in numba, which a client that never asks for the map can do without.
+        from bkstealth.protocol.terrain.chunks import Assembler
+
+        if self._download is None:
+            self._download = Assembler()
+        terrain = self._download.add(dict(message))
+        if terrain is not None:
+            self._download = None
+            if self._shared is None:
+                self._shared = share_terrain(terrain)
+                self.terrain_version += 1
+
+    def _apply_tick(self, message: Mapping[str, Any]) -> None:
+        self.tick = message["tick"]
+        self.appeared = self.vanished = self.sounds = self.events = ()
+        if "me" in message:
+            _update(self.me, message["me"])
+        if "status" in message:
+            self.status = from_wire(Status, message["status"])
+        if "hud" in message:
+            self.hud = from_wire(Hud, message["hud"])
+
+        entities = self.entities
+        if "vanish" in message or "reset" in message:
+            gone = list(entities) if message.get("reset") else message.get("vanish", ())
+            self.vanished = [entities.pop(entity_id) for entity_id in gone]
+            for entity in self.vanished:
+                entity.visible = False
+        if "appear" in message:
+            self.appeared = [from_wire(Entity, fields) for fields in message["appear"]]
+            for entity in self.appeared:
+                entities[entity.id] = entity
+        if "move" in message:
+            row = iter(message["move"])
+            # Passing `strict` takes zip off its fast path, and this runs per bot per tick.
+            for entity_id, dx, dy, dz, yaw in zip(row, row, row, row, row):  # noqa: B905
+                entity = entities[entity_id]
+                entity.x += dx * _BLOCKS_PER_STEP
+                if dy:
+                    entity.y += dy * _BLOCKS_PER_STEP
+                entity.z += dz * _BLOCKS_PER_STEP
+                entity.yaw = yaw * _DEGREES_PER_STEP
+        if "change" in message:
+            for fields in message["change"]:
+                _update(entities[fields["id"]], fields)
+
+        if "sounds" in message:
+            self.sounds = [from_wire(Sound, fields) for fields in message["sounds"]]
+        if "events" in message:
+            self.events = message["events"]
+            for event in self.events:
+                if event["type"] == "blocks":
+                    self._note_edit(event)
+
+    def _note_edit(self, event: Mapping[str, Any]) -> None:
+        box = tuple(event["from"]), tuple(event["to"])
+        # One entry a box, latest last, so that a door opened all day takes no more room.
+        self._edits.pop(box, None)
+        self._edits[box] = event["block"]
+        self.terrain_version += 1
+
+
+def _update(target: Me | Entity, fields: Mapping[str, Any]) -> None:
+    try:
+        for name, value in fields.items():
+            setattr(target, name, value)
+    except AttributeError:
+        # A newer server sent a field that we don't know.
+        for name, value in fields.items():
+            with suppress(AttributeError):
+                setattr(target, name, value)
