@@ -124,6 +124,7 @@ class Setup:
     mobs: tuple[MobSetup, ...] = ()
     spawns: tuple[SpawnPoint, ...] = ()
     kit: Kit = Kit()
+    team_kits: Mapping[str, Kit] = attrs.field(factory=dict)
     script: tuple[Scripted, ...] = ()
     mode: ModeSettings | None = None
     allies: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict)
