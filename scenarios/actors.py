@@ -1,0 +1,112 @@
+"""A scenario's players, mobs and script, with every mention of a name in one spelling."""
+
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from bkstealth.protocol.errors import InputError, suggestion
+from bkstealth.protocol.inputs import Input
+from bkstealth.scenarios.format import ActorTable, AtTable, MobTable, PlayerTable, ScenarioFile
+from bkstealth.server.config.plain import located
+from bkstealth.server.world.setup import ActorSetup, Kit, MobSetup, PlayerSetup, Scripted
+
+
+class Cast:
+    """The actors of one file."""
+
+    def __init__(self, file: ScenarioFile) -> None:
+        self._file = file
+        self._teams: dict[str, str] = {}
+        self._named: dict[str, PlayerTable | MobTable] = {}
+        for key, tables in (("player", file.player), ("mob", file.mob)):
+            for number, table in enumerate(tables, 1):
+                if table.name and self._named.setdefault(table.name.lower(), table) is not table:
+                    raise InputError(f"{key}[{number}].name: {table.name!r} is already taken.")
+
+    def team(self, spelling: str | None) -> str | None:
+        """A team's name as it was first spelt."""
+        return spelling and self._teams.setdefault(spelling.lower(), spelling)
+
+    def players(self, kit: Kit, folder: Path) -> tuple[PlayerSetup, ...]:
+        return tuple(
+            PlayerSetup(
+                name=table.name,
+                pos=table.pos,
+                team=self.team(table.team),
+                bot=table.bot and _bot(table.bot, folder, f"player[{number}].bot"),
+                meter=table.meter,
+                kit=table.kit(kit),
+                **_shared(table),
+            )
+            for number, table in enumerate(self._file.player, 1)
+        )
+
+    def mobs(self) -> tuple[MobSetup, ...]:
+        return tuple(
+            MobSetup(
+                type=table.type,
+                pos=table.pos,
+                name=table.name,
+                ai=table.ai,
+                traits=table.traits,
+                route=table.route,
+                kit=table.kit(Kit()) if table.has_gear() else None,
+                **_shared(table),
+            )
+            for table in self._file.mob
+        )
+
+    def allies(self) -> dict[str, tuple[str, ...]]:
+        lists = {}
+        for number, table in enumerate(self._file.player, 1):
+            with located(f"player[{number}].allies"):
+                listed = dict.fromkeys(self._ally(name, table) for name in table.allies)
+            if listed:
+                lists[table.name] = tuple(listed)
+        return lists
+
+    def script(self) -> tuple[Scripted, ...]:
+        script = []
+        for number, table in enumerate(self._file.at, 1):
+            with located(f"at[{number}]"):
+                script.append(self._scripted(table))
+        return tuple(sorted(script, key=lambda scripted: scripted.tick))
+
+    def _find(self, name: str) -> PlayerTable | MobTable:
+        if name.lower() not in self._named:
+            raise InputError(f"nobody is called {name!r}.{suggestion(name, self._named)}")
+        return self._named[name.lower()]
+
+    def _ally(self, name: str, owner: PlayerTable) -> str:
+        ally = self._find(name)
+        if ally is owner or isinstance(ally, MobTable):
+            raise InputError(f"{name!r} is not another player.")
+        return ally.name
+
+    def _scripted(self, table: AtTable) -> Scripted:
+        controls = Input(**{f.name: getattr(table, f.name) for f in attrs.fields(Input)})
+        steers = controls != Input()
+        if table.who is None:
+            if steers or table.command is None:
+                raise InputError("the key 'who' is missing. Only a command can do without it.")
+            return Scripted(table.tick, command=table.command)
+        with located("who"):
+            actor = self._find(table.who)
+        for_mob = Input(yaw=table.yaw, pitch=table.pitch, attack=table.attack)
+        if isinstance(actor, MobTable) and (table.command or controls != for_mob):
+            raise InputError(f"{actor.name} is a mob, which takes only yaw, pitch and attack.")
+        return Scripted(table.tick, actor.name, controls if steers else None, table.command)
+
+
+def _shared(table: ActorTable) -> dict[str, Any]:
+    return {field.name: getattr(table, field.name) for field in attrs.fields(ActorSetup)}
+
+
+def _bot(name_or_path: str, folder: Path, key: str) -> str:
+    if not name_or_path.lower().endswith(".py"):
+        return name_or_path.lower()
+    path = folder / name_or_path
+    if not path.is_file():
+        raise InputError(f"{key}: there is no file {path}.")
+    return str(path.resolve())

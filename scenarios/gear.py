@@ -1,0 +1,108 @@
+"""The keys of a scenario that say what an actor carries and wears."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, get_args
+
+import attrs
+
+from bkstealth.protocol.wire import HOTBAR_SLOTS
+from bkstealth.server.config.plain import Between, Id, choose
+from bkstealth.server.world.setup import ArmorPiece, ArmorSlot, Kit
+
+Level = Annotated[int, Between(0, 255)]
+Points = Annotated[float, Between(0, 1000)]
+
+_NOTHING = ("none", "fist", "air")
+_PIECE_WORDS = {"head": "helmet", "chest": "chestplate", "legs": "leggings", "feet": "boots"}
+_MATERIALS = ("leather", "golden", "chainmail", "iron", "diamond", "netherite")
+_MATERIAL_ALIASES = {"gold": "golden", "chain": "chainmail"}
+
+
+def _material(word: str) -> str:
+    return choose(_MATERIAL_ALIASES.get(word, word), (*_MATERIALS, "none"), "armour set")
+
+
+Material = Annotated[Id, _material]
+
+
+@attrs.frozen(kw_only=True)
+class Enchantments:
+    keen: Level | None = None
+    vicious: Level | None = None
+    protection: Level | None = None
+
+
+@attrs.frozen(kw_only=True)
+class PieceTable(Enchantments):
+    """One piece. Without `item` it is the set's."""
+
+    item: Id | None = None
+    points: Points | None = None
+    toughness: Points | None = None
+
+
+@attrs.frozen(kw_only=True)
+class ArmorTable(Enchantments):
+    """A set, pieces that differ from it, and enchantments for every piece."""
+
+    set: Material = "none"
+    head: Id | PieceTable | None = None
+    chest: Id | PieceTable | None = None
+    legs: Id | PieceTable | None = None
+    feet: Id | PieceTable | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if not self.pieces() and (self.keen or self.vicious or self.protection):
+            raise ValueError("there is no piece to enchant. Add a `set`, or name the pieces.")
+
+    def pieces(self) -> Mapping[ArmorSlot, ArmorPiece]:
+        worn = {slot: self._piece(slot) for slot in get_args(ArmorSlot)}
+        return {slot: piece for slot, piece in worn.items() if piece}
+
+    def _piece(self, slot: ArmorSlot) -> ArmorPiece | None:
+        given = getattr(self, slot)
+        piece = given if isinstance(given, PieceTable) else PieceTable(item=given)
+        if piece.item is None and self.set == "none" and given is not None:
+            raise ValueError(f"{slot} needs an `item`, since there is no `set`.")
+        item = piece.item or self.set
+        if item in _NOTHING:
+            return None
+        if (material := _MATERIAL_ALIASES.get(item, item)) in _MATERIALS:
+            item = f"{material}_{_PIECE_WORDS[slot]}"
+        levels = _given(self, Enchantments) | _given(piece, Enchantments)
+        return ArmorPiece(item, points=piece.points, toughness=piece.toughness, **levels)
+
+
+@attrs.frozen(kw_only=True)
+class Gear:
+    """The keys of `[kit]`, which players and mobs have too. None is a key left out."""
+
+    weapon: Id | None = None
+    hotbar: tuple[Id, ...] | None = attrs.field(
+        default=None,
+        validator=attrs.validators.optional(attrs.validators.max_len(HOTBAR_SLOTS - 1)),
+    )
+    offhand: Id | None = None
+    arrows: Annotated[int, Between(0, 1_000_000)] | None = None
+    sharpness: Level | None = None
+    power: Level | None = None
+    armor: Material | ArmorTable | None = None
+
+    def has_gear(self) -> bool:
+        return bool(_given(self, Gear))
+
+    def kit(self, base: Kit) -> Kit:
+        """`base`, with the keys that were given."""
+        given = _given(self, Gear)
+        for hand in ("weapon", "offhand"):
+            if given.get(hand) in _NOTHING:
+                given[hand] = None
+        if self.armor is not None:
+            table = ArmorTable(set=self.armor) if isinstance(self.armor, str) else self.armor
+            given["armor"] = table.pieces()
+        return attrs.evolve(base, **given)
+
+
+def _given(table: object, cls: type) -> dict[str, Any]:
+    values = {field.name: getattr(table, field.name) for field in attrs.fields(cls)}
+    return {name: value for name, value in values.items() if value is not None}
