@@ -9,6 +9,7 @@ from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.protocol.inputs import Input
 from bkstealth.scenarios.format import ActorTable, AtTable, MobTable, PlayerTable, ScenarioFile
 from bkstealth.server.config.plain import located
+from bkstealth.server.modes.settings import HIDERS, SEEKERS, ModeSettings
 from bkstealth.server.world.setup import ActorSetup, Kit, MobSetup, PlayerSetup, Scripted
 
 
@@ -23,12 +24,18 @@ class Cast:
             for number, table in enumerate(tables, 1):
                 if table.name and self._named.setdefault(table.name.lower(), table) is not table:
                     raise InputError(f"{key}[{number}].name: {table.name!r} is already taken.")
+        mode = file.mode
+        for team in (*(mode.teams if mode else ()), *_fixed_teams(mode)):
+            self.team(team)
+        self.kit = file.kit.kit(Kit())
+        kits = mode.kits if mode else {}
+        self.team_kits = {self.team(team) or "": gear.kit(self.kit) for team, gear in kits.items()}
 
     def team(self, spelling: str | None) -> str | None:
         """A team's name as it was first spelt."""
         return spelling and self._teams.setdefault(spelling.lower(), spelling)
 
-    def players(self, kit: Kit, folder: Path) -> tuple[PlayerSetup, ...]:
+    def players(self, folder: Path) -> tuple[PlayerSetup, ...]:
         return tuple(
             PlayerSetup(
                 name=table.name,
@@ -36,7 +43,7 @@ class Cast:
                 team=self.team(table.team),
                 bot=table.bot and _bot(table.bot, folder, f"player[{number}].bot"),
                 meter=table.meter,
-                kit=table.kit(kit),
+                kit=table.kit(self.team_kits.get(self.team(table.team) or "", self.kit)),
                 **_shared(table),
             )
             for number, table in enumerate(self._file.player, 1)
@@ -97,6 +104,10 @@ class Cast:
         if isinstance(actor, MobTable) and (table.command or controls != for_mob):
             raise InputError(f"{actor.name} is a mob, which takes only yaw, pitch and attack.")
         return Scripted(table.tick, actor.name, controls if steers else None, table.command)
+
+
+def _fixed_teams(mode: ModeSettings | None) -> tuple[str, ...]:
+    return (HIDERS, SEEKERS) if mode and mode.type == "hide_and_seek" else ()
 
 
 def _shared(table: ActorTable) -> dict[str, Any]:

@@ -120,6 +120,14 @@ class AtTable:
 
 
 @attrs.frozen
+class ModeTable(ModeSettings):
+    kits: Mapping[Label, Gear] = attrs.field(factory=dict)
+
+    def settings(self) -> ModeSettings:
+        return ModeSettings(**{f.name: getattr(self, f.name) for f in attrs.fields(ModeSettings)})
+
+
+@attrs.frozen
 class ScenarioFile:
     title: str = ""
     seed: int = 0
@@ -128,7 +136,7 @@ class ScenarioFile:
     datapacks: tuple[str, ...] = ()
     world: WorldTable = WorldTable()
     config: Mapping[str, Any] = attrs.field(factory=dict)
-    mode: ModeSettings | None = None
+    mode: ModeTable | None = None
     kit: Gear = Gear()
     spawn: tuple[SpawnTable, ...] = ()
     player: tuple[PlayerTable, ...] = ()

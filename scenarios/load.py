@@ -17,7 +17,7 @@ from bkstealth.server.config.files import read_toml
 from bkstealth.server.config.load import load_config, with_overrides, with_table
 from bkstealth.server.config.plain import located, structure
 from bkstealth.server.config.root import Config
-from bkstealth.server.world.setup import Kit, Setup, SpawnPoint
+from bkstealth.server.world.setup import Setup, SpawnPoint
 
 BUILTIN_FOLDER = Path(__file__).parent / "builtin"
 _ARENA_FOLDER = Path(__file__).parent / "arenas"
@@ -81,7 +81,6 @@ def _config(file: ScenarioFile, path: Path, config_file: Path | str | None) -> C
 def _setup(file: ScenarioFile, folder: Path, config: Config, seed: int) -> Setup:
     world = file.world
     terrain, map_spawns = _terrain(world, folder)
-    kit = file.kit.kit(Kit())
     cast = actors.Cast(file)
     spawns = file.spawn or map_spawns
     return Setup(
@@ -94,12 +93,13 @@ def _setup(file: ScenarioFile, folder: Path, config: Config, seed: int) -> Setup
         daylight_cycle=world.daylight_cycle,
         light=world.light,
         config=config,
-        players=cast.players(kit, folder),
+        players=cast.players(folder),
         mobs=cast.mobs(),
         spawns=tuple(SpawnPoint(s.pos, s.yaw, cast.team(s.team)) for s in spawns),
-        kit=kit,
+        kit=cast.kit,
+        team_kits=cast.team_kits,
         script=cast.script(),
-        mode=file.mode,
+        mode=file.mode.settings() if file.mode else None,
         allies=cast.allies(),
     )
 
