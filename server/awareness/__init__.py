@@ -1,0 +1,1 @@
+"""Cloak and Dagger: whom a mob notices, and how aware it is."""

@@ -1,0 +1,1 @@
+"""Mobs: their types, and what they decide each tick."""
