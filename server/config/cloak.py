@@ -101,6 +101,9 @@ class Detection:
     traits: Mapping[str, tuple[Trait, ...]] = setting(
         {}, "table", "Traits by mob id, replacing that type's own.", CLOAK
     )
+    extra_traits: Mapping[str, tuple[Trait, ...]] = setting(
+        {}, "table", "Traits by mob id, added to those.", CLOAK
+    )
 
 
 @attrs.frozen

@@ -71,6 +71,5 @@ def mob_type(id: str, config: Config) -> MobType:
         if "height" in changes:
             changes.setdefault("eye", _EYE_SHARE_OF_HEIGHT * changes["height"])
         found = attrs.evolve(found, **changes)
-    if id in config.detection.traits:
-        found = attrs.evolve(found, traits=config.detection.traits[id])
-    return found
+    traits = config.detection.traits.get(id, found.traits)
+    return attrs.evolve(found, traits=(*traits, *config.detection.extra_traits.get(id, ())))
