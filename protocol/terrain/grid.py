@@ -9,6 +9,13 @@ from bkstealth.protocol.compiled import hot_rule
 from bkstealth.protocol.records import Record, Rows, record
 
 AIR = 0
+TILE_SHIFT = 3
+TILE_SIDE = 1 << TILE_SHIFT
+
+Cell = tuple[int, int, int]
+Point = tuple[float, float, float]
+Region = tuple[slice, slice, slice]
+Cells = NDArray[np.uint16]
 
 
 @record
@@ -35,13 +42,24 @@ class BlockState(Record):
     climbable: bool
     slip: float
     speed_factor: float
+    top: float  # of the highest box; 0 if there is none
+    openable: bool  # a door, trapdoor or gate that a hand can work
+    shut_door: bool  # an openable door or gate that is shut
+    harmful: bool  # lava, fire and the like, which paths avoid
+    joins: bool  # a fence, wall or pane
+    emission: int
+    opacity: int
+    shading_faces: int  # four bits a face, one for each quarter that stops light
 
 
 class Grid(NamedTuple):
-    cells: NDArray[np.uint16]  # [x, y, z]: an index into `states`
+    cells: Cells  # [x, y, z]: an index into `states`
     light: NDArray[np.uint8]  # [x, y, z]: sky light * 16 + block light
     states: Rows[BlockState]
     boxes: Rows[Box]
+    # [y, x // 8, z // 8]: bit 8 * (x % 8) + z % 8 is set where a collision box reaches into the
+    # cell. It has one layer more than the map, for the tops of fences.
+    tiles: NDArray[np.int64]
 
 
 @hot_rule
@@ -50,3 +68,12 @@ def state_at(grid: Grid, x: int, y: int, z: int) -> BlockState:
     size_x, size_y, size_z = grid.cells.shape
     inside = 0 <= x < size_x and 0 <= y < size_y and 0 <= z < size_z
     return grid.states[grid.cells[x, y, z] if inside else AIR]
+
+
+def region_between(low: Cell, high: Cell, size: Cell, margin: int = 0) -> Region:
+    """The cells from `low` to `high`, both included, grown by `margin` and cut to the map."""
+    x, y, z = (
+        slice(max(first - margin, 0), max(min(last + margin + 1, length), 0))
+        for first, last, length in zip(low, high, size, strict=True)
+    )
+    return x, y, z
