@@ -6,7 +6,7 @@ from bkstealth.server.config.setting import OURS, VANILLA, setting
 
 
 @attrs.frozen
-class View:
+class Vision:
     """What a client is told of other entities."""
 
     radius: float = setting(32.0, "blocks", "Nothing further away is sent.", OURS, 0, 1024)
@@ -16,6 +16,7 @@ class View:
     front_degrees: float = setting(120.0, "degrees", "A viewer's front sector.", OURS, 0, 360)
     behind_multiplier: float = setting(0.3, "factor", "A hider's range outside that sector.", OURS)
     invisible_opacity: float = setting(0.1, "opacity", "An invisible entity's.", OURS, 0, 1)
+    blind_radius: float = setting(5.0, "blocks", "How far a blinded player sees.", OURS)
     revealed_ticks: int = setting(
         40, "ticks", "After shooting, casting or hitting, line of sight is enough.", OURS
     )

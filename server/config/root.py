@@ -5,9 +5,9 @@ from typing import Literal
 
 import attrs
 
-from bkstealth.server.config.cloak import Awareness, Detection, Sound
+from bkstealth.server.config.cloak import Awareness, Behavior, Detection, Sound
 from bkstealth.server.config.mobs import MobSettings
-from bkstealth.server.config.players import Hearing, Life, Spells, View
+from bkstealth.server.config.players import Hearing, Life, Spells, Vision
 from bkstealth.server.config.setting import OURS, VANILLA, setting
 from bkstealth.server.config.stealth import (
     Aura,
@@ -48,7 +48,8 @@ class Config:
     detection: Detection = Detection()
     awareness: Awareness = Awareness()
     sound: Sound = Sound()
-    view: View = View()
+    behavior: Behavior = Behavior()
+    vision: Vision = Vision()
     hearing: Hearing = Hearing()
     life: Life = Life()
     spells: Spells = Spells()

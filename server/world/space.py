@@ -3,7 +3,7 @@
 import math
 
 from bkstealth.protocol.angles import sin_cos, wrap_degrees
-from bkstealth.protocol.compiled import hot_rule, rule
+from bkstealth.protocol.compiled import hot_rule, kernel, rule
 from bkstealth.protocol.limits import MAX_PLAYERS
 from bkstealth.protocol.terrain.grid import Grid
 from bkstealth.protocol.terrain.light import light_at
@@ -32,6 +32,12 @@ def light_on(sim: Sim, grid: Grid, body: Body) -> int:
         return sim.fixed_light
     y = math.floor(body.y + SLACK)
     return light_at(grid, math.floor(body.x), y, math.floor(body.z), sim.darkening)
+
+
+@kernel
+def light_of(sim: Sim, grid: Grid, body: Body) -> int:
+    """`light_on`, for Python to call."""
+    return light_on(sim, grid, body)
 
 
 @hot_rule

@@ -10,7 +10,7 @@ from bkstealth.protocol.limits import (
     MAX_PLAYERS,
     MAX_SOUNDS_PER_TICK,
 )
-from bkstealth.protocol.records import Int64, Record, Rows, record
+from bkstealth.protocol.records import Byte, Int64, Record, Rows, record
 from bkstealth.protocol.wire import EFFECTS, KEYS
 from bkstealth.server.config.root import Config
 
@@ -80,6 +80,8 @@ class Body(Record):
     luck: float
     stealth: float  # Cloak and Dagger's attribute.
     worn_armor: float
+    worn_pieces: int
+    wears_gold: bool
     drain_factor: float  # 0 for those who never drain a meter.
     rank: int
     target: int  # A mob's: a slot, or NOBODY.
@@ -214,7 +216,7 @@ class Sim(Record):
     controls: Annotated[Rows[Controls], MAX_PLAYERS]
     hiders: Annotated[Rows[Hider], MAX_PLAYERS]
     # trusts[a][b]: player a has listed player b.
-    trusts: Annotated[Rows[Annotated[Rows[bool], MAX_PLAYERS]], MAX_PLAYERS]
+    trusts: Annotated[Rows[Annotated[Rows[Byte], MAX_PLAYERS]], MAX_PLAYERS]
     signals: Annotated[Rows[Signal], 4 * MAX_ENTITIES]
     sounds: Annotated[Rows[Sound], MAX_SOUNDS_PER_TICK]
     doors: Annotated[Rows[Door], MAX_MOVED_DOORS]

@@ -1,0 +1,46 @@
+"""Operators' commands on blocks and time."""
+
+import math
+
+from bkstealth.protocol.errors import InputError
+from bkstealth.protocol.limits import MAX_FILL_BLOCKS
+from bkstealth.server.commands.anyone import Answer
+from bkstealth.server.commands.words import Words
+from bkstealth.server.world import daylight
+from bkstealth.server.world.setup import MIDNIGHT_TICK, NOON_TICK
+
+_TIMES = {"day": 1000, "noon": NOON_TICK, "night": 13_000, "midnight": MIDNIGHT_TICK}
+_MAX_TIME_TICKS = 1_000_000_000
+
+
+def setblock(words: Words) -> Answer:
+    cell, block = words.cell(), words.next("a block")
+    words.skip("replace")
+    words.end()
+    words.world.edits.fill(block, cell, cell)
+    return Answer(f"Set the block at {', '.join(map(str, cell))}.")
+
+
+def fill(words: Words) -> Answer:
+    corner, other, block = words.cell(), words.cell(), words.next("a block")
+    words.skip("replace")
+    words.end()
+    volume = math.prod(abs(a - b) + 1 for a, b in zip(corner, other, strict=True))
+    if volume > MAX_FILL_BLOCKS:
+        raise InputError(f"That is {volume:,} blocks, and the most is {MAX_FILL_BLOCKS:,}.")
+    changed = words.world.edits.fill(block, corner, other)
+    return Answer(f"Changed {changed:,} block{'s' * (changed != 1)}.", changed)
+
+
+def time(words: Words) -> Answer:
+    world, verb = words.world, words.choice("set, add or query", ("set", "add", "query"))
+    day_tick = world.day_tick
+    if verb == "query":
+        words.skip("daytime")
+    elif verb == "set" and not words.at_number():
+        day_tick = _TIMES[words.choice("a time", _TIMES)]
+    else:
+        day_tick = words.integer("the ticks", 0, _MAX_TIME_TICKS) + (verb == "add") * day_tick
+    words.end()
+    daylight.set_time(world, day_tick)
+    return Answer(f"The time is {world.day_tick}.", world.day_tick)

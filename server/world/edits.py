@@ -1,0 +1,124 @@
+"""Changes to the map: operators' edits, which are public, and doors, which must be seen."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from bkstealth.protocol.limits import MAX_MOVED_DOORS
+from bkstealth.protocol.terrain.grid import Cell
+from bkstealth.protocol.terrain.terrain import Terrain
+from bkstealth.protocol.wire import BLOCK_REACH_BLOCKS
+from bkstealth.server.world import spawning
+from bkstealth.server.world.entities import Player
+from bkstealth.server.world.sounds import make_cue
+
+if TYPE_CHECKING:
+    from bkstealth.server.world.world import World
+
+
+def blocks_event(block: str, corner: Cell, other: Cell) -> dict[str, Any]:
+    return {"type": "blocks", "block": block, "from": list(corner), "to": list(other)}
+
+
+@attrs.define
+class UsedDoor:
+    """`public` is its blocks in the map that clients download. `index` is into `sim.doors`."""
+
+    index: int
+    public: dict[Cell, str]
+
+
+class MapEdits:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.fills: list[dict[str, Any]] = []
+        self.doors: list[UsedDoor] = []
+        self._doors_by_cell: dict[Cell, UsedDoor] = {}
+
+    @property
+    def digest(self) -> str:
+        """Names the map that clients download. The true map's would give away moved doors."""
+        digest = self._world.setup.terrain.digest()
+        return f"{digest}-{len(self.fills)}" if self.fills else digest
+
+    def public_blocks(self) -> dict[Cell, str]:
+        """The cells in which the map that clients download may differ from the true one."""
+        return {cell: block for door in self.doors for cell, block in door.public.items()}
+
+    def fill(self, block: str, corner: Cell, other: Cell) -> int:
+        """Return how many blocks changed."""
+        world = self._world
+        edit = self._own_terrain().fill(block, corner, other)
+        low, high = tuple(map(min, corner, other)), tuple(map(max, corner, other))
+
+        def inside(pos: tuple[float, float, float], margin: float) -> bool:
+            spans = zip(low, pos, high, strict=True)
+            return all(first - margin <= at <= last + margin for first, at, last in spans)
+
+        for door in self.doors:
+            if any(inside(cell, 0) for cell in door.public):
+                door.public = {cell: world.terrain.block_at(*cell) for cell in door.public}
+                world.sim.doors[door.index].flipped = False
+        for actor in world.living():
+            if inside(actor.pos, 1 + max(actor.body.width, actor.body.height)):
+                spawning.lift_clear(world, actor)
+        events = [blocks_event(block, corner, other)]
+        if corner == other:
+            # A one-cell event is exact, so a door's top and the fences beside it need their own.
+            events = [blocks_event(world.terrain.block_at(*c), c, c) for c in edit.replaced()]
+        for event in events:
+            self.fills.append(event)
+            world.emit(event, public=True)
+        return edit.count
+
+    def interact(self, player: Player) -> None:
+        """Open or shut what the player is looking at."""
+        world, body = self._world, player.body
+        eyes, look = (body.x, body.y + body.eye, body.z), (body.look_x, body.look_y, body.look_z)
+        cell = world.terrain.outline_hit(eyes, look, BLOCK_REACH_BLOCKS)
+        if cell is None or not world.terrain.toggled(*cell):
+            return world.refuse(player, "interact", "There is no door within reach.")
+        if not self._toggle(cell):
+            return world.refuse(player, "interact", "It is stuck.")
+        block = world.terrain.block_at(*cell)
+        thing = next((kind for kind in _DOOR_SOUNDS if kind in block), "door")
+        sound_id = f"block.{_DOOR_SOUNDS[thing]}.{'open' if 'open=true' in block else 'close'}"
+        x, y, z = (part + 0.5 for part in cell)
+        return make_cue(world, "door", sound_id, (x, y, z), player)
+
+    def reset_doors(self) -> None:
+        """Put every door back as the map had it."""
+        for door in self.doors:
+            if self._world.sim.doors[door.index].flipped:
+                self._toggle(min(door.public))
+
+    def _toggle(self, cell: Cell) -> bool:
+        sim, terrain = self._world.sim, self._world.terrain
+        changes = dict(terrain.toggled(*cell))
+        anchor = min(changes)
+        door = self._doors_by_cell.get(anchor)
+        if door is None:
+            if sim.door_count == MAX_MOVED_DOORS:
+                return False
+            door = self._doors_by_cell[anchor] = UsedDoor(sim.door_count, {})
+            self.doors.append(door)
+            sim.door_count += 1
+        row = sim.doors[door.index]
+        if not row.flipped:
+            door.public = {part: terrain.block_at(*part) for part in changes}
+        row.x, row.y, row.z = anchor
+        row.cells_high, row.flipped = len(changes), not row.flipped
+        self._own_terrain().set_blocks(changes.items())
+        return True
+
+    def _own_terrain(self) -> Terrain:
+        world = self._world
+        # Many games share one setup, so its terrain is never changed.
+        if world.terrain is world.setup.terrain:
+            world.terrain = world.terrain.copy()
+        return world.terrain
+
+
+_DOOR_SOUNDS = {"trapdoor": "wooden_trapdoor", "gate": "fence_gate", "door": "wooden_door"}
