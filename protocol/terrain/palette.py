@@ -4,7 +4,7 @@ import copy
 import functools
 import hashlib
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,12 @@ from bkstealth.protocol.limits import MAX_PALETTE_STATES
 from bkstealth.protocol.terrain.blocks import (
     Block,
     BlockDefinition,
+    check_block,
     check_definitions,
     resolve_block,
     split_block,
 )
-from bkstealth.protocol.terrain.grid import BlockState, Box
+from bkstealth.protocol.terrain.grid import BlockState, Box, Cells
 
 # With np.record, uncompiled rules read fields as attributes too.
 _STATE = np.dtype((np.record, np.dtype(BlockState)))
@@ -62,6 +63,14 @@ class Palette:
             return self.blocks[self._indices[text]]
         return resolve_block(text, self.definitions.get(split_block(text)[0]))
 
+    def resolve_typed(self, text: str) -> Block:
+        """Like `resolve`, for text that a person typed and so may have misspelt."""
+        block = self.resolve(text)
+        # A newer version's block is no typo if the map brought it or the user defined it.
+        if block.name == block.like or not (block.known or block.text in self._indices):
+            check_block(text)
+        return block
+
     def index(self, text: str) -> int:
         """The entry for a block in any spelling, added if it is new."""
         block = self.resolve(text)
@@ -72,6 +81,10 @@ class Palette:
             self.blocks.append(block)
             self.texts.append(block.text)
         return self._indices[block.text]
+
+    def translate(self, texts: Iterable[str], cells: NDArray[Any]) -> Cells:
+        """Turn indices into `texts` into indices into this palette."""
+        return np.array([self.index(text) for text in texts], np.uint16)[cells]
 
     def copy(self) -> "Palette":
         self._catch_up()

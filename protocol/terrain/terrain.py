@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from bkstealth.protocol import limits
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.terrain import joining, light, lighting, sight
-from bkstealth.protocol.terrain.blocks import Block, BlockDefinition, check_block, split_block
+from bkstealth.protocol.terrain.blocks import Block, BlockDefinition, split_block
 from bkstealth.protocol.terrain.grid import AIR, Cell, Cells, Grid, Region, region_between
 from bkstealth.protocol.terrain.outline import first_outline
 from bkstealth.protocol.terrain.palette import Palette
@@ -123,10 +123,7 @@ class Terrain:
 
     def fill(self, block: str, corner: Sequence[int], other: Sequence[int]) -> Edit:
         """Fill a box, corners included, as a builder would: fences join up and doors are whole."""
-        placed = self._palette.resolve(block)
-        # A newer version's block is no typo if the map brought it or the user defined it.
-        if placed.name == placed.like or not (placed.known or placed.text in self.palette):
-            check_block(block)
+        placed = self._palette.resolve_typed(block)
         low, high = self._corners(corner, other)
         halves = placed.two_high and "half" not in split_block(block)[1]
         if halves and (high[1] - low[1]) % 2 == 0:
@@ -226,9 +223,9 @@ class Terrain:
             if version != _FORMAT_VERSION:
                 raise InputError("The stored map is from another version of bkstealth.")
             palette = Palette({name: BlockDefinition(*rest) for name, *rest in definitions})
-            indices = np.array([palette.index(text) for text in texts], np.uint16)
             raw = zlib.decompressobj().decompress(packed, 2 * math.prod(check_size(size)))
-            return cls.from_cells(indices[np.frombuffer(raw, "<u2").reshape(size)], palette)
+            cells = np.frombuffer(raw, "<u2").reshape(size)
+            return cls.from_cells(palette.translate(texts, cells), palette)
         except (ValueError, TypeError, IndexError, AttributeError, zlib.error) as error:
             raise InputError("The stored map is damaged.") from error
 
