@@ -148,10 +148,11 @@ def resolve_block(text: str, definition: BlockDefinition | None = None) -> Block
     like, preset = (name, {}) if vanilla else split_block((definition or BlockDefinition()).like)
     kind = _kind(like)
     usual = kind["default"] | preset
-    properties, index = {}, 0
+    properties: dict[str, str] = {}
+    index = 0
     for key, values in kind["choices"].items():
         spellings = (given.get(key), _OLD_VALUES.get(given.get(key, "")), usual[key])
-        properties[key] = next(value for value in spellings if value in values)
+        properties[key] = next(value for value in spellings if value and value in values)
         index = index * len(values) + values.index(properties[key])
     shape, emission, opacity = (
         kind[column][index % len(kind[column])] for column in ("shape", "emission", "opacity")

@@ -182,4 +182,4 @@ def _spread(
 def _through(levels: Bytes, neighbour: int, ways: int, face: int, best: np.uint8) -> np.uint8:
     # Unsigned indices, and bytes kept as bytes, are what let the loop be vectorised.
     level = levels[np.uint64(neighbour)]
-    return max(best, level if np.uint8(ways & face) else np.uint8(0))  # type: ignore[no-any-return]
+    return max(best, level if np.uint8(ways & face) else np.uint8(0))

@@ -84,7 +84,8 @@ class Palette:
 
     def translate(self, texts: Iterable[str], cells: NDArray[Any]) -> Cells:
         """Turn indices into `texts` into indices into this palette."""
-        return np.array([self.index(text) for text in texts], np.uint16)[cells]
+        translated: Cells = np.array([self.index(text) for text in texts], np.uint16)[cells]
+        return translated
 
     def copy(self) -> "Palette":
         self._catch_up()

@@ -283,4 +283,5 @@ class Terrain:
 @functools.cache
 def _weights(axis: str) -> NDArray[np.uint64]:
     noise = hashlib.shake_128(axis.encode()).digest(8 * limits.MAX_MAP_SIDE_BLOCKS)
-    return np.frombuffer(noise, "<u8") | np.uint64(1)
+    odd: NDArray[np.uint64] = np.frombuffer(noise, "<u8") | np.uint64(1)
+    return odd

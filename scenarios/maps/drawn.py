@@ -81,7 +81,10 @@ def read_drawn(text: str, palette: Palette) -> LoadedMap:
     if len(places) > MAX_PLAYERS:
         raise InputError(f"A map has at most {MAX_PLAYERS:,} spawn points.")
     spawns = []
-    for x, y, z in sorted(places.tolist(), key=lambda cell: codes[tuple(cell)]):
+    # In the legend's order, then outermost first: so mirrored teams get mirrored lists.
+    inwardness = -abs(2 * places + 1 - terrain.size)
+    order = np.lexsort((inwardness[:, 2], inwardness[:, 0], codes[tuple(places.T)]))
+    for x, y, z in places[order].tolist():
         spawn = used[int(codes[x, y, z])]
         assert isinstance(spawn, _Spawn)
         spawns.append(_place_spawn(terrain, spawn, x, y, z))
@@ -239,7 +242,7 @@ def _turn(
 
 def _add_upper_halves(cells: Cells, chosen: NDArray[np.bool_], palette: Palette) -> None:
     """A door drawn in one layer takes the cell above too, whatever was drawn there."""
-    for y in chosen.any(axis=(0, 2)).nonzero()[0].tolist():
+    for y in np.flatnonzero(chosen.any(axis=(0, 2))).tolist():
         lower = chosen[:, y]
         if lower.any() and y + 1 == cells.shape[1]:
             raise InputError(f"A door or tall plant in layer {y} needs a layer above it.")
