@@ -26,6 +26,7 @@ _Cell = tuple[int, int, int]
 
 _BLOCKS_PER_STEP = 1 / POSITION_STEPS_PER_BLOCK
 _DEGREES_PER_STEP = 360 / YAW_STEPS_PER_TURN
+_FASTEST_BLOCKS_PER_TICK = 4.0
 
 _shared_terrains: "weakref.WeakValueDictionary[str, Terrain]" = weakref.WeakValueDictionary()
 
@@ -57,6 +58,8 @@ class Picture:
         self.sounds: Sequence[Sound] = ()
         self.events: Sequence[dict[str, Any]] = ()
         self.terrain_version = 0
+        self._keeping = False
+        self._my_last_step = 0, 0.0, 0.0
         self._shared: Terrain | None = None
         self._edited: Terrain | None = None
         self._edits: dict[tuple[_Cell, _Cell], str] = {}
@@ -75,19 +78,49 @@ class Picture:
             if self._edited is None:
                 self._edited = self._shared.copy()
             for (corner, other), block in self._edits.items():
-                self._edited.fill(block, corner, other)
+                if corner == other:
+                    self._edited.set_blocks([(corner, block)])
+                else:
+                    self._edited.fill(block, corner, other)
             self._edits.clear()
         return self._shared if self._edited is None else self._edited
+
+    @property
+    def unedited_terrain(self) -> "Terrain | None":
+        """The map as it was handed over, shared with other pictures."""
+        return self.terrain and self._shared
+
+    def velocity(self, entity: Entity | None = None) -> tuple[float, float]:
+        """How far an entity, or else you, moved along x and z in the latest tick."""
+        tick, dx, dz = self._my_last_step if entity is None else entity.last_step
+        teleported = dx * dx + dz * dz > _FASTEST_BLOCKS_PER_TICK**2
+        return (dx, dz) if tick == self.tick and not teleported else (0.0, 0.0)
 
     def apply(self, message: Mapping[str, Any]) -> None:
         """Take in one decoded message. Types that say nothing of the world are ignored."""
         kind = message["type"]
         if kind == "tick":
-            self._apply_tick(message)
+            if self._keeping:
+                self._apply_keeping_news(message)
+            else:
+                self._apply_tick(message)
         elif kind == "welcome":
             self._apply_welcome(message)
         elif kind == "terrain":
             self._apply_chunk(message)
+
+    def keep_news(self) -> None:
+        """Carry this tick's events, sounds, comings and goings, all unread, into the next."""
+        self._keeping = bool(self.appeared or self.vanished or self.sounds or self.events)
+
+    def _apply_keeping_news(self, message: Mapping[str, Any]) -> None:
+        self._keeping = False
+        kept = self.appeared, self.vanished, self.sounds, self.events
+        self._apply_tick(message)
+        self.appeared = [*kept[0], *self.appeared]
+        self.vanished = [*kept[1], *self.vanished]
+        self.sounds = [*kept[2], *self.sounds]
+        self.events = [*kept[3], *self.events]
 
     def _apply_welcome(self, message: Mapping[str, Any]) -> None:
         parts = {
@@ -115,10 +148,13 @@ class Picture:
                 self.terrain_version += 1
 
     def _apply_tick(self, message: Mapping[str, Any]) -> None:
-        self.tick = message["tick"]
+        tick = self.tick = message["tick"]
         self.appeared = self.vanished = self.sounds = self.events = ()
         if "me" in message:
-            _update(self.me, message["me"])
+            me = self.me
+            x, z = me.x, me.z
+            _update(me, message["me"])
+            self._my_last_step = tick, me.x - x, me.z - z
         if "status" in message:
             self.status = from_wire(Status, message["status"])
         if "hud" in message:
@@ -139,10 +175,13 @@ class Picture:
             # Passing `strict` takes zip off its fast path, and this runs per bot per tick.
             for entity_id, dx, dy, dz, yaw in zip(row, row, row, row, row):  # noqa: B905
                 entity = entities[entity_id]
-                entity.x += dx * _BLOCKS_PER_STEP
+                dx *= _BLOCKS_PER_STEP
+                dz *= _BLOCKS_PER_STEP
+                entity.x += dx
+                entity.z += dz
                 if dy:
                     entity.y += dy * _BLOCKS_PER_STEP
-                entity.z += dz * _BLOCKS_PER_STEP
+                entity.last_step = tick, dx, dz
                 entity.yaw = yaw * _DEGREES_PER_STEP
         if "change" in message:
             for fields in message["change"]:

@@ -139,6 +139,8 @@ class Entity:
     target: int = 0
     # False once it has vanished. If it returns, it is a new Entity.
     visible: bool = True
+    # The tick in which it last moved or turned, and how far it went along x and z.
+    last_step: tuple[int, float, float] = attrs.field(default=(0, 0.0, 0.0), repr=False)
 
     @property
     def pos(self) -> Point:
@@ -149,6 +151,14 @@ class Entity:
     def alive(self) -> bool:
         """False for the dead and for projectiles."""
         return self.health > 0
+
+
+Target = Entity | tuple[float, float, float]
+
+
+def position_of(target: Target) -> tuple[float, float, float]:
+    """An entity's feet, or the point itself."""
+    return (target.x, target.y, target.z) if isinstance(target, Entity) else target
 
 
 @attrs.define
@@ -200,6 +210,7 @@ class Welcome:
     name: str = ""
     token: str = attrs.field(default="", repr=False)
     operator: bool = False
+    lockstep: bool = False
     title: str = ""
     rules: str = "both"
     map: MapInfo = attrs.Factory(MapInfo)

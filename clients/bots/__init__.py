@@ -1,0 +1,1 @@
+"""The built-in bots. Each is an ordinary bot file, on the public API alone."""

@@ -1,0 +1,1 @@
+"""The files that `bkstealth new` writes, and the code that copies them."""
