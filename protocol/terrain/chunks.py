@@ -3,7 +3,7 @@
 import base64
 import math
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,33 +16,40 @@ from bkstealth.protocol.terrain.terrain import Terrain
 CHUNK_CELLS = 65_536
 CHUNK_NAMES = 512
 
+Overrides = Mapping[Cell, str]
 
-def chunk_messages(terrain: Terrain, overrides: Mapping[Cell, str]) -> Iterator[dict[str, Any]]:
-    """The messages for `terrain` with `overrides` laid over it. Each is built when asked for.
 
-    `overrides` is read at the first message. `terrain` must not change until the last.
+def chunk_messages(
+    terrain: Terrain, overrides: Overrides | Callable[[], Overrides]
+) -> Iterator[dict[str, Any]]:
+    """The messages for `terrain` with `overrides` laid over it.
+
+    Each is built when asked for, from the blocks as they are then, so both may change meanwhile.
     """
-    texts = terrain.palette.copy()
-    texts += sorted(set(overrides.values()) - set(texts))
-    indices = {text: index for index, text in enumerate(texts)}
-    places = np.ravel_multi_index(np.array(list(overrides), int).reshape(-1, 3).T, terrain.size)
-    values = np.array([indices[text] for text in overrides.values()], np.uint16)
-
     common = {"type": "terrain", "last": False}
     yield common | {"size": list(terrain.size)}
     definitions = [[name, said.like, said.light] for name, said in terrain.definitions.items()]
-    for field, entries in (("definitions", definitions), ("palette", texts)):
-        for start in range(0, len(entries), CHUNK_NAMES):
-            yield common | {field: entries[start : start + CHUNK_NAMES]}
+    for first in range(0, len(definitions), CHUNK_NAMES):
+        yield common | {"definitions": definitions[first : first + CHUNK_NAMES]}
 
-    cells = terrain.cells.reshape(-1)
-    for start in range(0, len(cells), CHUNK_CELLS):
-        stop = start + CHUNK_CELLS
-        part = cells[start:stop].astype("<u2")
-        here = (places >= start) & (places < stop)
-        part[places[here] - start] = values[here]
-        packed = base64.b64encode(zlib.compress(part.data, 1)).decode()
-        yield common | {"start": start, "cells": packed, "last": stop >= len(cells)}
+    numbers: dict[str, int] = {}  # the stream's own palette
+    renumbered = np.zeros(0, np.uint16)
+    _, size_y, size_z = terrain.size
+    for start in range(0, terrain.cells.size, CHUNK_CELLS):
+        known = len(numbers)
+        new_texts = terrain.palette[len(renumbered) :]
+        new_numbers = [numbers.setdefault(text, len(numbers)) for text in new_texts]
+        renumbered = np.append(renumbered, np.array(new_numbers, np.uint16))
+        part = renumbered.take(terrain.cells.reshape(-1)[start : start + CHUNK_CELLS])
+        for (x, y, z), text in (overrides() if callable(overrides) else overrides).items():
+            if 0 <= (place := (x * size_y + y) * size_z + z - start) < len(part):
+                part[place] = numbers.setdefault(text, len(numbers))
+        unsent = list(numbers)[known:] if len(numbers) > known else []
+        for first in range(0, len(unsent), CHUNK_NAMES):
+            yield common | {"palette": unsent[first : first + CHUNK_NAMES]}
+        packed = base64.b64encode(zlib.compress(part.astype("<u2").data, 1)).decode()
+        last = start + CHUNK_CELLS >= terrain.cells.size
+        yield common | {"start": start, "cells": packed, "last": last}
 
 
 class Assembler:

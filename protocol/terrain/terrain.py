@@ -19,12 +19,15 @@ from bkstealth.protocol.terrain.blocks import Block, BlockDefinition, split_bloc
 from bkstealth.protocol.terrain.grid import AIR, Cell, Cells, Grid, Region, region_between
 from bkstealth.protocol.terrain.outline import first_outline
 from bkstealth.protocol.terrain.palette import Palette
+from bkstealth.protocol.terrain.snapshot import Snapshot
 from bkstealth.protocol.terrain.standing import standing_places
 
 __all__ = ["Cell", "Edit", "Terrain", "check_size"]
 
 _FORMAT_VERSION = 1
 _BATCH_SIDE_BLOCKS = 32
+# A map with more cells than this takes over a millisecond to copy outright.
+_SHARED_FROM_CELLS = 1 << 20
 
 
 def check_size(size: Sequence[int]) -> Cell:
@@ -72,6 +75,8 @@ class Terrain:
         self.cells: Cells = np.zeros(self.size, np.uint16)  # read only: indices into `palette`
         self._palette = Palette(definitions)
         self._grid: Grid | None = None
+        self._snapshots: tuple[Snapshot, Snapshot] | None = None  # cells and light, as first lit
+        self._edited_xs = np.zeros(self.size[0], np.bool_)  # where they differ from the snapshots
         self._checksum: int | None = None
         self._places_by_x: dict[int, NDArray[np.float64]] = {}
         self._places: NDArray[np.float64] | None = None
@@ -105,6 +110,9 @@ class Terrain:
             tiles = np.zeros(sight.tiles_shape(self.size), np.int64)
             lighting.relight(self.cells, levels, states, everything)
             sight.mark_tiles(tiles, self.cells, states, everything)
+            if self.cells.size > _SHARED_FROM_CELLS:
+                self._snapshots = Snapshot(self.cells), Snapshot(levels)
+                self.cells, levels = (snapshot.copy() for snapshot in self._snapshots)
             self._grid = Grid(self.cells, levels, states, self._palette.boxes, tiles)
         return self._grid
 
@@ -196,10 +204,15 @@ class Terrain:
     def copy(self) -> "Terrain":
         """A terrain to edit without changing this one. The light is worked out once for both."""
         grid = self.grid
-        twin = Terrain.from_cells(self.cells.copy(), self._palette.copy())
-        twin._grid = grid._replace(
-            cells=twin.cells, light=grid.light.copy(), tiles=grid.tiles.copy()
-        )
+        if self._snapshots:
+            cells, levels = (snapshot.copy() for snapshot in self._snapshots)
+            edited = self._edited_xs
+            cells[edited], levels[edited] = grid.cells[edited], grid.light[edited]
+        else:
+            cells, levels = grid.cells.copy(), grid.light.copy()
+        twin = Terrain.from_cells(cells, self._palette.copy())
+        twin._grid = grid._replace(cells=twin.cells, light=levels, tiles=grid.tiles.copy())
+        twin._snapshots, twin._edited_xs = self._snapshots, self._edited_xs.copy()
         twin._checksum = self._checksum
         twin._places, twin._places_by_x = self._places, self._places_by_x.copy()
         return twin
@@ -266,11 +279,13 @@ class Terrain:
         if self._grid is not None:
             states = self._palette.states
             grid = self._grid = self._grid._replace(states=states, boxes=self._palette.boxes)
+            self._edited_xs[region[0]] = True
             sight.mark_tiles(grid.tiles, self.cells, states, region)
             traits = lighting.light_traits(states)
             if (traits[before] != traits[after]).any():
                 reach = lighting.reach_of_edit(self.cells, grid.light, states, region)
                 lighting.relight(self.cells, grid.light, states, reach)
+                self._edited_xs[reach[0]] = True
         return Edit(region, before, before != after, self.palette)
 
     def _sum(self, part: Cells, region: Region) -> int:
