@@ -48,7 +48,7 @@ class Behavior:
     investigate_range: float = setting(1.5, "blocks", "How near a sound it walks.", OURS, 0.5)
     linger_ticks: int = setting(60, "ticks", "The stay there before going back.", OURS)
     flee_ticks: int = setting(100, "ticks", "How long a hurt passive mob runs.", OURS)
-    wander_range: float = setting(10.0, "blocks", "How far from home it strolls.", OURS, 0, 64)
+    wander_range: float = setting(10.0, "blocks", "The longest stroll.", OURS, 0, 64)
     wander_pause_ticks: int = setting(120, "ticks", "The mean rest between strolls.", VANILLA, 1)
     patrol_pause_ticks: int = setting(20, "ticks", "The halt at each point of a route.", OURS)
     turn_degrees: float = setting(30.0, "degrees", "The most it turns in a tick.", OURS, 18, 180)

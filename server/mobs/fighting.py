@@ -1,0 +1,113 @@
+"""One tick of a mob that has a target: keeping it, closing in and attacking."""
+
+import math
+
+from bkstealth.protocol.compiled import hot_rule
+from bkstealth.protocol.terrain.grid import Grid
+from bkstealth.server.mobs.mind import (
+    BLAST,
+    BOW,
+    EXPLODE,
+    HISS,
+    LISTENING,
+    MELEE,
+    SHOOT,
+    STANDING,
+    STRIKE,
+    Minds,
+    add_deed,
+    halt,
+    put,
+)
+from bkstealth.server.mobs.moving import look_along, plan, set_out
+from bkstealth.server.mobs.noticing import drop_target
+from bkstealth.server.world import state
+from bkstealth.server.world.space import SLACK, distance_squared, has_line_of_sight
+from bkstealth.server.world.state import DISABLED, NOBODY, Sim
+
+_REPLAN_TICKS = 5
+_CLOSING_SHARE = 0.75
+
+
+@hot_rule
+def fight(sim: Sim, grid: Grid, minds: Minds, slot: int) -> bool:
+    """Return whether the mob is looking at its target rather than where it goes."""
+    mob, mind, behavior = sim.bodies[slot], minds.of[slot], sim.config.behavior
+    target = sim.bodies[mob.target]
+    distance = math.sqrt(distance_squared(mob, target))
+    able = mob.effects & DISABLED == 0
+    sees = able and has_line_of_sight(grid, mob, target)
+    if sees or (mind.senses.by_nearness and distance <= sim.config.detection.warden_range):
+        mind.seen_tick = sim.tick
+        put(mind.spot, target.x, target.y, target.z)
+    memory = behavior.forget_unseen_ticks
+    memory = behavior.forget_attacker_unseen_ticks if mind.avenging else memory
+    if distance > mind.leash + SLACK or sim.tick - mind.seen_tick > memory:
+        drop_target(sim, mob, mind, LISTENING)
+        return False
+    if not able:
+        return False
+
+    reach = math.sqrt(4.0 * mob.width * mob.width + target.width)
+    stands = False
+    if mind.attack == MELEE:
+        if sees and distance <= reach and sim.tick >= mind.ready_tick:
+            mind.ready_tick = sim.tick + behavior.melee_interval_ticks
+            add_deed(minds, STRIKE, slot, mob.target)
+    elif mind.attack == BLAST:
+        limit = behavior.fuse_stop_range if mind.fuse_ticks else behavior.fuse_start_range
+        stands = sees and distance <= limit
+        burn_fuse(sim, minds, slot, stands)
+    else:
+        stands = sees and distance <= behavior.shooting_range
+        _draw(sim, minds, slot, sees)
+    if stands:
+        halt(mob, mind)
+    else:
+        _close_in(sim, grid, minds, slot, _CLOSING_SHARE * reach if sees else 0.0, distance)
+    if sees:
+        dy = target.y + target.eye - mob.y - mob.eye
+        look_along(mob, target.x - mob.x, dy, target.z - mob.z, behavior.turn_degrees)
+    return sees
+
+
+@hot_rule
+def _close_in(sim: Sim, grid: Grid, minds: Minds, slot: int, within: float, away: float) -> None:
+    mob, mind = sim.bodies[slot], minds.of[slot]
+    target = sim.bodies[mob.target]
+    put(mind.goal, target.x, target.y, target.z)
+    mind.within = within
+    if sim.tick < mind.plan_tick:
+        return
+    if mind.course == STANDING:
+        set_out(mind, target.x, target.y, target.z, within, mind.rush_pace)
+        return
+    # From far off, the way to a target hardly changes when it moves a little.
+    old = minds.trails[slot].planned_for
+    if abs(target.x - old.x) + abs(target.y - old.y) + abs(target.z - old.z) > 0.5 + away / 4:
+        mind.plan_tick = sim.tick + _REPLAN_TICKS
+        plan(sim, grid, minds, slot)
+
+
+@hot_rule
+def _draw(sim: Sim, minds: Minds, slot: int, sees: bool) -> None:
+    mob, mind, behavior = sim.bodies[slot], minds.of[slot], sim.config.behavior
+    if sim.tick < mind.ready_tick or not (sees or mind.draw_ticks):
+        return
+    mind.draw_ticks += 1
+    if sees and mind.draw_ticks > behavior.draw_ticks:
+        mind.draw_ticks = 0
+        mind.ready_tick = sim.tick + behavior.reload_ticks // (2 if minds.hard else 1)
+        add_deed(minds, SHOOT, slot, mob.target)
+    mob.using = state.BOW if mind.draw_ticks and mind.attack == BOW else state.NOTHING
+
+
+@hot_rule
+def burn_fuse(sim: Sim, minds: Minds, slot: int, forwards: bool) -> None:
+    mob, mind = sim.bodies[slot], minds.of[slot]
+    if forwards and mind.fuse_ticks == 0:
+        add_deed(minds, HISS, slot, NOBODY)
+    mind.fuse_ticks = max(mind.fuse_ticks + (1 if forwards else -1), 0)
+    mob.using = state.FUSE if mind.fuse_ticks else state.NOTHING
+    if mind.fuse_ticks >= sim.config.behavior.fuse_ticks:
+        add_deed(minds, EXPLODE, slot, NOBODY)
