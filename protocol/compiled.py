@@ -17,20 +17,23 @@ import platformdirs
 from numba.core import caching, event
 from numba.extending import register_jitable
 
+from bkstealth.protocol.linking import RuleCompiler
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_RULE_OPTIONS = {**_OPTIONS, "pipeline_class": RuleCompiler}
 _IMPORT = re.compile(r"^from (bkstealth[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def rule(function: F) -> F:
     """Let kernels call `function`. From Python it runs uncompiled, on the same records."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    return cast(F, register_jitable(**_RULE_OPTIONS)(function))
 
 
 def hot_rule(function: F) -> F:
     """A `rule` that is always inlined: for small functions in the innermost loops."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(F, register_jitable(forceinline=True, **_RULE_OPTIONS)(function))
 
 
 def kernel(function: F) -> F:
