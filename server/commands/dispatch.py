@@ -59,6 +59,7 @@ COMMANDS = {
     "gamemode": Entry(actors.gamemode, ("spectator|survival [who]",)),
     "setblock": Entry(surroundings.setblock, ("<x> <y> <z> <block>",)),
     "fill": Entry(surroundings.fill, ("<x> <y> <z> <x> <y> <z> <block>",)),
+    "playsound": Entry(surroundings.playsound, ("<sound> [x y z]",)),
     "time": Entry(
         surroundings.time, ("set day|noon|night|midnight|<ticks>", "add <ticks>", "query")
     ),

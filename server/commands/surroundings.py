@@ -4,10 +4,12 @@ import math
 
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.limits import MAX_FILL_BLOCKS
+from bkstealth.protocol.text import short_id
 from bkstealth.server.commands.anyone import Answer
 from bkstealth.server.commands.words import Words
 from bkstealth.server.world import daylight
 from bkstealth.server.world.setup import MIDNIGHT_TICK, NOON_TICK
+from bkstealth.server.world.sounds import make_sound
 
 _TIMES = {"day": 1000, "noon": NOON_TICK, "night": 13_000, "midnight": MIDNIGHT_TICK}
 _MAX_TIME_TICKS = 1_000_000_000
@@ -30,6 +32,17 @@ def fill(words: Words) -> Answer:
         raise InputError(f"That is {volume:,} blocks, and the most is {MAX_FILL_BLOCKS:,}.")
     changed = words.world.edits.fill(block, corner, other)
     return Answer(f"Changed {changed:,} block{'s' * (changed != 1)}.", changed)
+
+
+def playsound(words: Words) -> Answer:
+    sound_id = short_id(words.next("a sound's id"))
+    pos = words.position() if words else words.me().pos
+    words.end()
+    radius = words.world.herd.cue_radius(sound_id)
+    if not radius:
+        raise InputError(f"{sound_id} is not in the config's sound.cues, so nobody would hear it.")
+    make_sound(words.world, "other", pos, radius, None, lures=True)
+    return Answer(f"Played {sound_id}, which carries {radius:g} blocks.", radius)
 
 
 def time(words: Words) -> Answer:

@@ -40,6 +40,4 @@ def welcome(world: World, name: str | None, operator: bool) -> dict[str, Any]:
 
 def terrain_chunks(world: World) -> Iterator[dict[str, Any]]:
     """The map with operators' edits, but with its doors as they began."""
-    if not world.edits.fills:
-        return chunk_messages(world.setup.terrain, {})
-    return chunk_messages(world.terrain, world.edits.public_blocks)
+    return chunk_messages(*world.edits.public_map())

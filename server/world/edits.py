@@ -33,6 +33,8 @@ class UsedDoor:
 class MapEdits:
     def __init__(self, world: World) -> None:
         self._world = world
+        # With the setup, which many games may use, or with a download under way.
+        self._terrain_is_shared = True
         self.fills: list[dict[str, Any]] = []
         self.doors: list[UsedDoor] = []
         self._doors_by_cell: dict[Cell, UsedDoor] = {}
@@ -43,9 +45,13 @@ class MapEdits:
         digest = self._world.setup.terrain.digest()
         return f"{digest}-{len(self.fills)}" if self.fills else digest
 
-    def public_blocks(self) -> dict[Cell, str]:
-        """The cells in which the map that clients download may differ from the true one."""
-        return {cell: block for door in self.doors for cell, block in door.public.items()}
+    def public_map(self) -> tuple[Terrain, dict[Cell, str]]:
+        """The map that clients download: a terrain that will not change, and cells to override."""
+        if not self.fills:
+            return self._world.setup.terrain, {}
+        self._terrain_is_shared = True
+        overrides = {cell: block for door in self.doors for cell, block in door.public.items()}
+        return self._world.terrain, overrides
 
     def fill(self, block: str, corner: Cell, other: Cell) -> int:
         """Return how many blocks changed."""
@@ -115,9 +121,8 @@ class MapEdits:
 
     def _own_terrain(self) -> Terrain:
         world = self._world
-        # Many games share one setup, so its terrain is never changed.
-        if world.terrain is world.setup.terrain:
-            world.terrain = world.terrain.copy()
+        if self._terrain_is_shared:
+            world.terrain, self._terrain_is_shared = world.terrain.copy(), False
         return world.terrain
 
 
