@@ -73,7 +73,13 @@ class Connection:
 
     async def open(self) -> Self:
         """Join the server, or raise ConnectionFailed saying why not."""
-        self._begin(*await dial(self._endpoint, self._hello))
+        try:
+            self._begin(*await dial(self._endpoint, self._hello))
+        except ConnectionFailed as failure:
+            # A server that a crowd is joining sheds those who were slowest to say hello.
+            if failure.code not in ("busy", "hello_timeout") or self._reconnect_seconds <= 0:
+                raise
+            self._begin(*await self._redial())
         self._reader = asyncio.create_task(self._read_and_resume())
         return self
 
@@ -133,6 +139,12 @@ class Connection:
     def request_terrain(self) -> None:
         """Ask for the map. Ask again after each `welcome`: it may have changed meanwhile."""
         self.send({"type": "terrain"})
+
+    async def flush(self) -> None:
+        """Wait until the server has read all that was sent, and all that it sent has arrived."""
+        if self._socket is not None:
+            with suppress(ConnectionClosed):
+                await (await self._socket.ping())
 
     async def receive(self) -> Message:
         """The next message. Raises ConnectionFailed once all are read and no more will come."""

@@ -19,13 +19,14 @@ _JOIN_TIMEOUT_SECONDS = 30.0
 _CLOSE_TIMEOUT_SECONDS = 2.0
 _PING_SECONDS = 10.0
 _SERVICE_UNAVAILABLE = 503
+_PASSING_CODES = ("server_full", "hello_timeout")
 
 
 class ConnectionFailed(InputError):
     """The connection could not be made, or is over.
 
-    `code` is the server's error code, or `unreachable`, `tls`, `not_a_server`, `lost` or `closed`.
-    `passing` says that another try may work.
+    `code` is the server's error code, or `unreachable`, `busy`, `tls`, `not_a_server`, `lost` or
+    `closed`. `passing` says that another try may work.
     """
 
     def __init__(self, code: str, text: str, passing: bool = False) -> None:
@@ -104,7 +105,7 @@ async def dial(endpoint: Endpoint, hello: Hello) -> tuple[ClientConnection, Mess
         raise ConnectionFailed("unreachable", text, passing=True) from None
     except (InvalidHandshake, WireError) as error:
         if isinstance(error, InvalidStatus) and error.response.status_code == _SERVICE_UNAVAILABLE:
-            raise ConnectionFailed("server_full", f"{endpoint} is busy.", passing=True) from None
+            raise ConnectionFailed("busy", f"{endpoint} is busy.", passing=True) from None
         text = f"{endpoint} did not answer as a bkstealth server does: {error}"
         raise ConnectionFailed("not_a_server", text, passing=True) from None
 
@@ -126,7 +127,7 @@ async def _greet(socket: ClientConnection, hello: Hello) -> Message:
     kind = answer.get("type") if isinstance(answer, dict) else None
     if kind == "error":
         code = str(answer.get("code"))
-        raise ConnectionFailed(code, str(answer.get("message")), passing=code == "server_full")
+        raise ConnectionFailed(code, str(answer.get("message")), passing=code in _PASSING_CODES)
     if kind != "welcome":
         raise WireError("bad_message", "it sent no welcome.")
     if answer.get("lockstep"):

@@ -33,7 +33,7 @@ ErrorCode = Literal[
     "too_slow",
     "timed_out",
     "replaced",
-    "storage",
+    "kicked",
     "shutdown",
     "internal",
 ]

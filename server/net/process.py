@@ -1,0 +1,66 @@
+"""Running a server as the whole of a process: its loop, signals, log and console."""
+
+import asyncio
+import gc
+import logging
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager, closing
+
+from bkstealth.protocol.loops import run_fast
+from bkstealth.server.net.console import Console, Printer
+from bkstealth.server.net.server import Server
+
+# A tick makes thousands of short-lived objects and next to no cycles.
+_YOUNG_OBJECTS_PER_COLLECTION = 50_000
+
+_log = logging.getLogger(__name__)
+
+
+def run_until_stopped(
+    serving: AbstractAsyncContextManager[Server],
+    greeting: Callable[[Server], Sequence[str]],
+    *,
+    until_stdin_closes: bool = False,
+) -> None:
+    """Serve until SIGINT, SIGTERM, SIGHUP or `/stop`. `greeting` is printed once it is ready."""
+    root = logging.getLogger()
+    earlier_handlers = root.handlers
+    with closing(Printer()) as printer:
+        root.handlers = [printer]
+        logging.getLogger("bkstealth").setLevel(logging.INFO)
+        try:
+            run_fast(lambda: _serve(serving, greeting, printer, until_stdin_closes))
+        finally:
+            root.handlers = earlier_handlers
+
+
+async def _serve(
+    serving: AbstractAsyncContextManager[Server],
+    greeting: Callable[[Server], Sequence[str]],
+    printer: Printer,
+    until_stdin_closes: bool,
+) -> None:
+    async with serving as server:
+        _stop_on_signals(server.clock.stop)
+        at_end = server.clock.stop if until_stdin_closes else lambda: None
+        Console(server.host, printer, at_end).start()
+        # Walking all that the imports and the compiler left behind would take several ticks.
+        gc.freeze()
+        gc.set_threshold(_YOUNG_OBJECTS_PER_COLLECTION)
+        printer.say("\n".join(greeting(server)))
+        await server.clock.stopped
+        _log.info("Stopping at tick %d.", server.host.world.tick)
+
+
+def _stop_on_signals(stop: Callable[[], None]) -> None:
+    loop = asyncio.get_running_loop()
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        # Under nohup, a hangup is meant to be ignored.
+        if number is None or (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):
+            continue
+        try:
+            loop.add_signal_handler(number, stop)
+        except NotImplementedError:
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
