@@ -8,6 +8,7 @@ from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.text import short_id
 from bkstealth.server.config.plain import choose, located
 from bkstealth.server.config.root import Config
+from bkstealth.server.config.vanilla import check_entity_id
 
 PERCEPTION_TAGS = ("mindless", "humanoid", "alert", "keen", "non_visual")
 _OVERRIDE_RANKS = ("1", "2", "3", "4", "none")
@@ -24,6 +25,14 @@ def checked(config: Config) -> Config:
     with located("perception.tags"):
         for spelling, mobs in config.perception.tags.items():
             tags[choose(spelling, PERCEPTION_TAGS, "tag")] = mobs
+    mentions = {f"perception.tags.{tag}": mobs for tag, mobs in tags.items()}
+    mentions["detection.traits"] = tuple(config.detection.traits)
+    mentions["detection.extra_traits"] = tuple(config.detection.extra_traits)
+    mentions["mobs"] = tuple(config.mobs)
+    for key, mobs in mentions.items():
+        with located(key):
+            for mob in mobs:
+                check_entity_id(mob)
     perception = attrs.evolve(config.perception, overrides=overrides, tags=tags)
     return attrs.evolve(config, perception=perception)
 
@@ -49,4 +58,5 @@ def _canonical_override(text: str) -> str:
     rank = rank.strip().lower()
     if rank not in _OVERRIDE_RANKS:
         raise InputError(f"{text!r} is not like 'modid:mob=3'. The rank is 1 to 4, or none.")
+    check_entity_id(short_id(mob))
     return f"{short_id(mob)}={rank}"

@@ -61,6 +61,12 @@ def test_untidy_spelling_gives_the_same_config(load):
         ("mobs.zombie.health = -1", "mobs.zombie.health: expected at least"),
         ("crit.enableForMobs = true\ncrit.enable_for_mobs = false", "crit: .* given twice"),
         ("mobs.zombie = {}\nmobs.Zombie = {}", "mobs: 'zombie' is given twice"),
+        ("perception.overrides = ['zombi=1']", "perception.overrides: .* Did you mean 'zombie'"),
+        ("mobs.skelton.health = 3", "mobs: .* Did you mean 'skeleton'"),
+        ("detection.traits.cow = ['def']", r"detection.traits.cow\[1\]: .* Did you mean 'deaf'"),
+        ("datapack = []", "datapack: .* Did you mean 'datapacks'"),
+        ("include = ['mon règlement.toml']", "include: .* in a cycle"),
+        ("include = ['gone.toml']", "include: .*gone.toml: No such file"),
         ("crit = ", "not valid TOML"),
         ("a = " + "[" * 5000, "nested too deeply|not valid TOML"),
         ("crit.base_chance = 0".encode("utf-16"), "not UTF-8"),
@@ -98,3 +104,12 @@ def test_command_line_overrides():
     assert parse_override("tier4.crit_damage=2") == ("tier4.crit_damage", 2)
     assert parse_override("visibility=mod") == ("visibility", "mod")
     assert parse_override('perception.overrides=["a:b=3"]') == ("perception.overrides", ["a:b=3"])
+
+
+def test_included_files_apply_first(load, tmp_path):
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more" / "mobs.toml").write_text("include = ['owl.toml']\ntier1.hold = 60")
+    (tmp_path / "more" / "owl.toml").write_text("[mobs.'mod:owl']\nhealth = 6\ndamage = 2")
+    config = load("include = ['more/mobs.toml']\nmobs.'mod:owl'.damage = 9\ntier1.hold = 40")
+    assert (config.mobs["mod:owl"].health, config.mobs["mod:owl"].damage) == (6, 9)
+    assert config.tier1.hold == 40

@@ -1,0 +1,47 @@
+"""The ids and tags of Minecraft itself that users' files refer to."""
+
+from bkstealth.protocol.errors import InputError, suggestion
+from bkstealth.server.mobs.catalog import vanilla_mobs
+
+_SKELETONS = "skeleton stray wither_skeleton"
+_ZOMBIES = "zombie husk drowned zombie_villager zombified_piglin zoglin zombie_horse"
+_ILLAGERS = "evoker illusioner pillager vindicator"
+_FISH = "cod salmon pufferfish tropical_fish"
+
+# The tags that group mobs by family. Those after `raiders` come from later versions and Forge.
+_ENTITY_TAGS = {
+    "skeletons": _SKELETONS,
+    "raiders": f"{_ILLAGERS} ravager witch",
+    "zombies": _ZOMBIES,
+    "undead": f"{_SKELETONS} {_ZOMBIES} skeleton_horse phantom wither",
+    "illager": _ILLAGERS,
+    "arthropod": "bee cave_spider endermite silverfish spider",
+    "aquatic": f"{_FISH} axolotl dolphin elder_guardian glow_squid guardian squid tadpole turtle",
+    "forge:bosses": "ender_dragon wither",
+}
+ENTITY_TAGS = {tag: members.split() for tag, members in _ENTITY_TAGS.items()}
+
+_TOOL_MATERIALS = ("wooden", "stone", "iron", "golden", "diamond", "netherite")
+ITEM_TAGS = {
+    f"{tool}s": [f"{material}_{tool}" for material in _TOOL_MATERIALS]
+    for tool in ("sword", "axe", "pickaxe", "shovel", "hoe")
+}
+
+_OTHER_ENTITIES = """
+    area_effect_cloud armor_stand arrow block_display boat chest_boat chest_minecart
+    command_block_minecart dragon_fireball egg end_crystal ender_pearl evoker_fangs
+    experience_bottle experience_orb eye_of_ender falling_block fireball firework_rocket
+    fishing_bobber furnace_minecart glow_item_frame hopper_minecart interaction item item_display
+    item_frame leash_knot lightning_bolt llama_spit marker minecart painting player potion
+    shulker_bullet small_fireball snowball spawner_minecart spectral_arrow text_display tnt
+    tnt_minecart trident wither_skull
+"""
+_NOT_MOBS = frozenset(_OTHER_ENTITIES.split())
+
+
+def check_entity_id(entity: str) -> None:
+    """Refuse an id that claims to be Minecraft's and is not. Other mods' ids are taken on trust."""
+    if ":" in entity or entity in _NOT_MOBS or entity in vanilla_mobs():
+        return
+    hint = suggestion(entity, vanilla_mobs()) or " A modded mob is spelt 'modid:name'."
+    raise InputError(f"Minecraft 1.20.1 has no mob {entity!r}.{hint}")
