@@ -1,5 +1,6 @@
 """A scenario's players, mobs and script, with every mention of a name in one spelling."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,28 +9,35 @@ import attrs
 from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.protocol.inputs import Input
 from bkstealth.scenarios.format import ActorTable, AtTable, MobTable, PlayerTable, ScenarioFile
+from bkstealth.scenarios.gear import Gear
 from bkstealth.server.config.plain import located
+from bkstealth.server.config.root import Config
+from bkstealth.server.mobs.catalog import mob_type
 from bkstealth.server.modes.settings import HIDERS, SEEKERS, ModeSettings
 from bkstealth.server.world.setup import ActorSetup, Kit, MobSetup, PlayerSetup, Scripted
+
+MAX_REPEATED_ACTIONS = 100_000
 
 
 class Cast:
     """The actors of one file."""
 
-    def __init__(self, file: ScenarioFile) -> None:
+    def __init__(self, file: ScenarioFile, config: Config) -> None:
         self._file = file
+        self._config = config
         self._teams: dict[str, str] = {}
         self._named: dict[str, PlayerTable | MobTable] = {}
-        for key, tables in (("player", file.player), ("mob", file.mob)):
-            for number, table in enumerate(tables, 1):
-                if table.name and self._named.setdefault(table.name.lower(), table) is not table:
-                    raise InputError(f"{key}[{number}].name: {table.name!r} is already taken.")
+        self._register("player", file.player)
+        self._register("mob", file.mob)
         mode = file.mode
         for team in (*(mode.teams if mode else ()), *_fixed_teams(mode)):
             self.team(team)
-        self.kit = file.kit.kit(Kit())
+        self.kit = self._kit(file.kit, Kit(), "kit")
         kits = mode.kits if mode else {}
-        self.team_kits = {self.team(team) or "": gear.kit(self.kit) for team, gear in kits.items()}
+        self.team_kits = {
+            self.team(team) or "": self._kit(gear, self.kit, f"mode.kits.{team}")
+            for team, gear in kits.items()
+        }
 
     def team(self, spelling: str | None) -> str | None:
         """A team's name as it was first spelt."""
@@ -43,7 +51,7 @@ class Cast:
                 team=self.team(table.team),
                 bot=table.bot and _bot(table.bot, folder, f"player[{number}].bot"),
                 meter=table.meter,
-                kit=table.kit(self.team_kits.get(self.team(table.team) or "", self.kit)),
+                kit=self._kit(table, self._team_kit(table.team), f"player[{number}]"),
                 **_shared(table),
             )
             for number, table in enumerate(self._file.player, 1)
@@ -58,10 +66,10 @@ class Cast:
                 ai=table.ai,
                 traits=table.traits,
                 route=table.route,
-                kit=table.kit(Kit()) if table.has_gear() else None,
+                kit=self._mob_kit(table, f"mob[{number}]") if table.has_gear() else None,
                 **_shared(table),
             )
-            for table in self._file.mob
+            for number, table in enumerate(self._file.mob, 1)
         )
 
     def allies(self) -> dict[str, tuple[str, ...]]:
@@ -74,11 +82,33 @@ class Cast:
         return lists
 
     def script(self) -> tuple[Scripted, ...]:
-        script = []
+        script: list[Scripted] = []
         for number, table in enumerate(self._file.at, 1):
             with located(f"at[{number}]"):
-                script.append(self._scripted(table))
+                once, ticks = self._scripted(table), table.ticks(self._file.ticks)
+                if len(ticks) > 1 and len(script) + len(ticks) > MAX_REPEATED_ACTIONS:
+                    raise InputError(f"repeats pass the limit of {MAX_REPEATED_ACTIONS:,} actions.")
+                script += [attrs.evolve(once, tick=tick) for tick in ticks]
         return tuple(sorted(script, key=lambda scripted: scripted.tick))
+
+    def _kit(self, gear: Gear, base: Kit, key: str) -> Kit:
+        kit, top = gear.kit(base), self._config.crit.max_enchantment_level
+        if any(max(piece.keen, piece.vicious) > top for piece in kit.armor.values()):
+            raise InputError(f"{key}.armor: Keen and Vicious go up to level {top}.")
+        return kit
+
+    def _team_kit(self, team: str | None) -> Kit:
+        return self.team_kits.get(self.team(team) or "", self.kit)
+
+    def _mob_kit(self, table: MobTable, key: str) -> Kit:
+        with located(f"{key}.type"):
+            usual = Kit(weapon=mob_type(table.type, self._config).weapon)
+        return self._kit(table, usual, key)
+
+    def _register(self, key: str, tables: Iterable[PlayerTable | MobTable]) -> None:
+        for number, table in enumerate(tables, 1):
+            if table.name and self._named.setdefault(table.name.lower(), table) is not table:
+                raise InputError(f"{key}[{number}].name: {table.name!r} is already taken.")
 
     def _find(self, name: str) -> PlayerTable | MobTable:
         if name.lower() not in self._named:

@@ -7,9 +7,11 @@ import attrs
 
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.limits import MAX_COMMAND_CHARS, MAX_ID_CHARS
+from bkstealth.protocol.terrain.blocks import BlockDefinition
 from bkstealth.protocol.text import check_name
 from bkstealth.protocol.wire import HOTBAR_SLOTS, Effect, Key
 from bkstealth.scenarios.gear import Gear
+from bkstealth.server.config.cloak import Trait
 from bkstealth.server.config.plain import Between, Id
 from bkstealth.server.modes.settings import ModeSettings
 from bkstealth.server.world.setup import MIDNIGHT_TICK, NOON_TICK, MobAi, Rules
@@ -58,6 +60,7 @@ class WorldTable:
     daylight_cycle: bool = False
     light: Annotated[int, Between(0, 15)] | None = None
     fill: tuple[FillTable, ...] = ()
+    blocks: Mapping[Id, str | BlockDefinition] = attrs.field(factory=dict)
 
     def __attrs_post_init__(self) -> None:
         if self.size is not None and self.map is not None:
@@ -94,7 +97,7 @@ class MobTable(ActorTable):
     pos: Position
     name: Label | None = None
     ai: MobAi = "full"
-    traits: tuple[Id, ...] | None = None
+    traits: tuple[Trait, ...] | None = None
     route: tuple[Position, ...] = ()
 
 
@@ -117,6 +120,18 @@ class AtTable:
     attack: bool = False
     interact: bool = False
     shout: bool = False
+    every: Tick | None = None
+    until: Tick | None = None
+
+    def ticks(self, last_tick: int | None) -> range:
+        if self.every is None and self.until is None:
+            return range(self.tick, self.tick + 1)
+        until = self.until or last_tick
+        if until is None:
+            raise InputError("`every` needs `until`, or the scenario's `ticks`.")
+        if until < self.tick:
+            raise InputError("`until` is before `tick`.")
+        return range(self.tick, until + 1, self.every or 1)
 
 
 @attrs.frozen

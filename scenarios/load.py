@@ -9,27 +9,29 @@ from typing import Any
 import attrs
 
 from bkstealth.protocol.errors import InputError, suggestion
+from bkstealth.protocol.terrain.blocks import BlockDefinition
 from bkstealth.protocol.terrain.terrain import Terrain
+from bkstealth.protocol.text import printable
 from bkstealth.scenarios import actors
 from bkstealth.scenarios.format import DAY_TICKS, ScenarioFile, WorldTable
-from bkstealth.scenarios.maps import load_map
+from bkstealth.scenarios.maps import builtin_maps, is_map, load_map
 from bkstealth.server.config.files import read_toml
-from bkstealth.server.config.load import load_config, with_overrides, with_table
+from bkstealth.server.config.load import Layer, build_config, file_layer, with_overrides
 from bkstealth.server.config.plain import located, structure
 from bkstealth.server.config.root import Config
 from bkstealth.server.world.setup import Setup, SpawnPoint
+from bkstealth.server.world.world import World
 
 BUILTIN_FOLDER = Path(__file__).parent / "builtin"
-_ARENA_FOLDER = Path(__file__).parent / "arenas"
-_MAP_SUFFIXES = (".map", ".schem", ".litematic", ".nbt")
 _DEFAULT_SIZE = (32, 12, 32)
+_NO_OVERRIDES: Mapping[str, object] = MappingProxyType({})
 
 _log = logging.getLogger(__name__)
 
 
 @attrs.frozen
 class Scenario:
-    """A loaded scenario. `path` is its file, or the map's when it is a map on its own."""
+    """A loaded scenario. For a map on its own, `path` is the map's path or name."""
 
     setup: Setup
     expects: tuple[Mapping[str, Any], ...]
@@ -40,49 +42,63 @@ def builtin_scenarios() -> list[str]:
     return sorted(path.stem for path in BUILTIN_FOLDER.glob("*.toml"))
 
 
-def find_scenario(name_or_path: str | Path) -> Path:
-    """The file that SCENARIO means: itself, a built-in scenario, or a built-in map."""
-    path = Path(name_or_path)
-    if path.is_file():
-        return path
-    built_in = {file.stem: file for file in _ARENA_FOLDER.glob("*.map")}
-    built_in |= {name: BUILTIN_FOLDER / f"{name}.toml" for name in builtin_scenarios()}
-    name = str(name_or_path).lower()
-    if name in built_in:
-        return built_in[name]
-    hint = suggestion(name, built_in) or f" The built-in ones are {', '.join(sorted(built_in))}."
-    raise InputError(f"{name_or_path}: no such file or built-in scenario.{hint}")
-
-
 def load_scenario(
     name_or_path: str | Path,
     *,
     seed: int | None = None,
     config_file: Path | str | None = None,
-    overrides: Mapping[str, object] = MappingProxyType({}),
+    overrides: Mapping[str, object] = _NO_OVERRIDES,
 ) -> Scenario:
     """Load a scenario. Its `[config]` lies over `config_file`, and `overrides` over both."""
-    path = find_scenario(name_or_path)
-    if path.suffix.lower() in _MAP_SUFFIXES:
-        file = ScenarioFile(title=path.stem, world=WorldTable(map=path.name))
-    else:
-        file = structure(read_toml(path), ScenarioFile, str(path))
-    config = with_overrides(_config(file, path, config_file), overrides)
+    file, path = _read(str(name_or_path))
+    config = _config(file, path, config_file, overrides)
     seed = file.seed if seed is None else structure(seed, int, "--seed")
     with located(path):
         setup = _setup(file, path.parent, config, seed)
+        # Only the engine can tell a bad item or position. Ask it while the file's name is known.
+        World(setup)
     return Scenario(setup, file.expect, path)
 
 
-def _config(file: ScenarioFile, path: Path, config_file: Path | str | None) -> Config:
-    return with_table(load_config(config_file), file.config, path, "config")
+def scenario_config(
+    name_or_path: str | Path,
+    *,
+    config_file: Path | str | None = None,
+    overrides: Mapping[str, object] = _NO_OVERRIDES,
+) -> Config:
+    """The config that `load_scenario` would give, read afresh, without building the world."""
+    return _config(*_read(str(name_or_path)), config_file, overrides)
+
+
+def _read(name: str) -> tuple[ScenarioFile, Path]:
+    """SCENARIO is a file if there is one, else a built-in scenario, else a built-in map."""
+    path = Path(name)
+    is_file = path.exists() and not path.is_dir()
+    if not is_file and name.lower() in builtin_scenarios():
+        path = BUILTIN_FOLDER / f"{name.lower()}.toml"
+    elif is_map(name) or (not is_file and name.lower() in builtin_maps()):
+        return ScenarioFile(title=path.stem, world=WorldTable(map=path.name)), path
+    elif not is_file:
+        known = sorted({*builtin_scenarios(), *builtin_maps()})
+        hint = suggestion(name, known) or f" The built-in ones are {', '.join(known)}."
+        raise InputError(f"{name}: no such file or built-in scenario.{hint}")
+    return structure(read_toml(path), ScenarioFile, str(path)), path
+
+
+def _config(
+    file: ScenarioFile, path: Path, config_file: Path | str | None, overrides: Mapping[str, object]
+) -> Config:
+    layers = [] if config_file is None else [file_layer(config_file)]
+    layers += [Layer({"datapacks": file.datapacks}, path), Layer(file.config, path, "config")]
+    return with_overrides(build_config(layers), overrides)
 
 
 def _setup(file: ScenarioFile, folder: Path, config: Config, seed: int) -> Setup:
     world = file.world
+    cast = actors.Cast(file, config)
+    players = cast.players(folder)
     terrain, map_spawns = _terrain(world, folder)
-    cast = actors.Cast(file)
-    spawns = file.spawn or map_spawns
+    spawns = [SpawnPoint(spawn.pos, spawn.yaw, spawn.team) for spawn in file.spawn] or map_spawns
     return Setup(
         terrain=terrain,
         title=file.title,
@@ -93,9 +109,9 @@ def _setup(file: ScenarioFile, folder: Path, config: Config, seed: int) -> Setup
         daylight_cycle=world.daylight_cycle,
         light=world.light,
         config=config,
-        players=cast.players(folder),
+        players=players,
         mobs=cast.mobs(),
-        spawns=tuple(SpawnPoint(s.pos, s.yaw, cast.team(s.team)) for s in spawns),
+        spawns=tuple(attrs.evolve(spawn, team=cast.team(spawn.team)) for spawn in spawns),
         kit=cast.kit,
         team_kits=cast.team_kits,
         script=cast.script(),
@@ -104,17 +120,23 @@ def _setup(file: ScenarioFile, folder: Path, config: Config, seed: int) -> Setup
     )
 
 
-def _terrain(world: WorldTable, folder: Path) -> tuple[Terrain, Any]:
-    spawns: Any = ()
+def _terrain(world: WorldTable, folder: Path) -> tuple[Terrain, list[SpawnPoint]]:
+    definitions = {
+        block: BlockDefinition(like=given) if isinstance(given, str) else given
+        for block, given in world.blocks.items()
+    }
+    spawns = []
     if world.map is not None:
         with located("world.map"):
-            loaded = load_map(world.map, folder)
-        terrain, spawns = loaded.terrain, loaded.spawns
+            loaded = load_map(world.map, folder, definitions)
+        terrain = loaded.terrain
+        spawns = [SpawnPoint(spawn.pos, spawn.yaw, spawn.team) for spawn in loaded.spawns]
         if loaded.unknown_blocks:
-            _log.warning("Unknown blocks, taken as solid: %s", ", ".join(loaded.unknown_blocks))
+            listed = printable(", ".join(loaded.unknown_blocks))
+            _log.warning("note: unknown blocks are solid unless [world.blocks] says so: %s", listed)
     else:
-        with located("world.size"):
-            terrain = Terrain(world.size or _DEFAULT_SIZE)
+        with located("world"):
+            terrain = Terrain(world.size or _DEFAULT_SIZE, definitions)
         if world.size is None:
             terrain.fill("stone", (0, 0, 0), (_DEFAULT_SIZE[0] - 1, 0, _DEFAULT_SIZE[2] - 1))
     for number, fill in enumerate(world.fill, 1):

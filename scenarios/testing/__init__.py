@@ -1,0 +1,1 @@
+"""`bkstealth test`: running scenarios and checking what they expect."""
