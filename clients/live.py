@@ -174,7 +174,7 @@ class _LiveBot:
         except (StopIteration, KeyboardInterrupt, GeneratorExit, asyncio.CancelledError):
             raise
         except BaseException as error:
-            raise BotFailed(describe_failure(error)) from None
+            raise BotFailed(describe_failure(error, headless=False)) from None
 
     def _send(self) -> None:
         if (controls := self.bot.take_input()) is not None:

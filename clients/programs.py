@@ -19,7 +19,7 @@ BUILTIN_FOLDER = Path(__file__).parent / "bots"
 
 Play = Callable[[Any], Coroutine[Any, Any, object]]
 
-_MODULE_NAME = "__bot__"
+MODULE_NAME = "__bot__"
 
 
 @attrs.frozen
@@ -37,7 +37,7 @@ class BotProgram:
         """
         lines = self.source.splitlines(keepends=True)
         linecache.cache[self.filename] = (len(self.source), None, lines, self.filename)
-        module = sys.modules[_MODULE_NAME] = ModuleType(_MODULE_NAME)
+        module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
         module.__file__ = self.filename
         folder = Path(self.filename).parent
         if folder == BUILTIN_FOLDER:

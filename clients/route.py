@@ -1,5 +1,6 @@
 """Steering along a path, one tick at a time, from a picture alone."""
 
+import functools
 import math
 from collections import deque
 
@@ -8,6 +9,7 @@ from bkstealth.clients.picture import Picture
 from bkstealth.clients.state import Entity, Target, position_of
 from bkstealth.protocol.inputs import Input
 from bkstealth.protocol.terrain.routes import Waypoint, plan_route, walks_straight
+from bkstealth.protocol.terrain.sight import clear_line
 from bkstealth.protocol.terrain.terrain import Terrain
 from bkstealth.protocol.wire import Key
 
@@ -193,6 +195,7 @@ class Route:
         return self._controls
 
 
+@functools.cache
 def compile_routing() -> None:
     """Load or compile what bots ask of terrain now, so that no bot's turn is blamed for it."""
     terrain = Terrain((4, 4, 4))
@@ -200,4 +203,4 @@ def compile_routing() -> None:
     start, goal = (0.5, 1.0, 0.5), (3.5, 1.0, 3.5)
     walks_straight(terrain, start, goal)
     plan_route(terrain, start, goal)
-    terrain.standable()
+    clear_line(terrain.grid, *start, *goal)

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
-from bkstealth.clients.failures import BotHung, is_ours
+from bkstealth.clients.failures import BotHung
+from bkstealth.clients.programs import MODULE_NAME
 from bkstealth.protocol import limits
 
 _LOOKS_PER_LIMIT = 10
@@ -80,24 +81,20 @@ class Watchdog:
     def _raise_in(self, turn: int, frame: FrameType | None) -> None:
         if self._turn != turn:
             return
-        seconds = self._limit_seconds * self._allowance
-        text = (
-            f"it ran for over {seconds:g} s without awaiting. Every loop needs `await bot.tick()`."
-        )
 
         # A bare `except` in a loop would swallow the error, so its next line raises it again.
-        def raise_again(traced: FrameType, event: str, _: object) -> Any:
-            if event == "line" and self._turn == turn and not is_ours(traced.f_code.co_filename):
-                raise BotHung(text) from None
+        def raise_again(_frame: FrameType, event: str, _argument: object) -> Any:
+            if event == "line" and self._turn == turn:
+                raise BotHung from None
             return raise_again
 
         if not self._tracing:
             self._tracer, self._tracing = sys.gettrace(), True
         for running in _stack(frame):
-            if running.f_globals.get("__name__") == "__bot__":
+            if running.f_globals.get("__name__") == MODULE_NAME:
                 running.f_trace = raise_again
         sys.settrace(lambda *_: None)
-        raise BotHung(text)
+        raise BotHung
 
 
 def _on_signal(_: int, frame: FrameType | None) -> None:

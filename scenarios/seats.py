@@ -127,7 +127,8 @@ class BotSeats:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            self.forfeits.append(Forfeit(name, self._world.tick, describe_failure(error)))
+            text = describe_failure(error, headless=True)
+            self.forfeits.append(Forfeit(name, self._world.tick, text))
             return False
         return True
 
