@@ -4,6 +4,7 @@ from typing import Literal
 
 import attrs
 
+from bkstealth.protocol.errors import InputError
 from bkstealth.server.config.setting import OURS, setting
 
 ModeType = Literal["duel", "teams", "free_for_all", "hide_and_seek", "heist"]
@@ -35,6 +36,9 @@ class ModeSettings:
         (), "list", "The teams' names; by default those of the players, or red and blue.", OURS
     )
     min_players: int = setting(0, "players", "A game waits for this many, and for a rival.", OURS)
+    open_seats: bool = setting(
+        False, "switch", "Players with no bot are seats for joiners. A live server sets it.", OURS
+    )
     break_ticks: int = setting(100, "ticks", "The pause after a round or a game.", OURS, 1)
     head_start_ticks: int = setting(200, "ticks", "How long seekers are held.", OURS)
     quiet_ticks: int = setting(
@@ -42,3 +46,15 @@ class ModeSettings:
     )
     reveal_ticks: int = setting(100, "ticks", "Time between further bearings.", OURS, 1)
     goals: tuple[Goal, ...] = setting((), "list", "A heist's places, to reach in order.", OURS)
+
+    def __attrs_post_init__(self) -> None:
+        if (self.type == "heist") != bool(self.goals):
+            raise InputError("a heist needs `goals`, and no other type has them.")
+        if self.type == "heist" and self.kills_to_win:
+            raise InputError("a heist is not won by kills.")
+        if self.teams and self.type != "teams":
+            raise InputError('`teams` goes only with type = "teams".')
+        if len({team.lower() for team in self.teams if team}) < len(self.teams):
+            raise InputError("`teams` needs a different name for each team.")
+        if self.type == "duel" and self.min_players > 2:
+            raise InputError("`min_players` cannot be above 2 in a duel.")
