@@ -1,0 +1,153 @@
+"""What one player knew, stored without a copy of every entity that they saw.
+
+A player's part holds their private messages, and for each entity in sight only which one it is and
+how faded it looked. The rest is read from the truth when the recording is watched.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from bkstealth.protocol.wire import MOVE_ROW_LENGTH, POSITION_STEPS_PER_BLOCK, YAW_STEPS_PER_TURN
+
+Plain = dict[str, Any]
+
+_PLACE = ("x", "y", "z", "yaw", "pitch")
+_SPECTATORS_ONLY = ("uid", "meter", "tier", "watched", "target")
+_GEAR: Plain = {"gear": None, "blocking": False, "drawing": False}
+
+
+class Past:
+    """The events that a viewer who starts at a keyframe must still be told."""
+
+    def __init__(self) -> None:
+        self._latest: dict[object, Plain] = {}
+
+    def note(self, events: Iterable[Plain]) -> None:
+        for event in events:
+            if event["type"] in ("blocks", "score"):
+                key = (*event.get("from", ()), *event.get("to", ()))
+                self._latest.pop(key, None)
+                self._latest[key] = event
+
+    def events(self) -> list[Plain]:
+        return list(self._latest.values())
+
+
+class Knowledge:
+    """The sum of one player's parts. `sees` has [uid, opacity, gear shown] by id."""
+
+    def __init__(self) -> None:
+        self.me: Plain = {}
+        self.panels: Plain = {}
+        self.sees: dict[int, list[Any]] = {}
+        self.past = Past()
+
+    def apply(self, part: Plain) -> None:
+        if "reset" in part:
+            self.sees.clear()
+        self.me.update(part.get("me", ()))
+        for panel in ("status", "hud"):
+            if panel in part:
+                self.panels[panel] = part[panel]
+        for entity_id in part.get("vanish", ()):
+            self.sees.pop(entity_id, None)
+        for entity_id, *sighting in part.get("sees", ()):
+            self.sees[entity_id] = sighting
+        self.past.note(part.get("events", ()))
+
+    def reduce(self, message: Plain, visible: Callable[[], Iterable[tuple[int, int]]]) -> Plain:
+        """Turn the `tick` message that the player was sent into their part, and apply that."""
+        del message["type"], message["tick"]
+        message.pop("move", None)
+        if me := message.pop("me", None):
+            for name in _PLACE:
+                me.pop(name, None)
+            if me:
+                message["me"] = me
+        if not message:
+            return message
+        sees: dict[int, list[Any]] = {}
+        if appeared := message.pop("appear", None):
+            uids = dict(visible())
+            for fields in appeared:
+                shown = fields.get("gear") is not None
+                sees[fields["id"]] = [uids[fields["id"]], fields.get("opacity", 1), shown]
+        for fields in message.pop("change", ()):
+            if "opacity" in fields or "gear" in fields:
+                uid, opacity, shown = sees.get(fields["id"]) or self.sees[fields["id"]]
+                shown = fields["gear"] is not None if "gear" in fields else shown
+                sees[fields["id"]] = [uid, fields.get("opacity", opacity), shown]
+        if sees:
+            message["sees"] = [[entity_id, *sighting] for entity_id, sighting in sees.items()]
+        self.apply(message)
+        return message
+
+    def whole(self, part: Plain) -> Plain:
+        """Widen the part that was just applied into one that needs none before it."""
+        sees = [[entity_id, *sighting] for entity_id, sighting in self.sees.items()]
+        passing: Plain = {key: part[key] for key in ("sounds", "events") if key in part}
+        state = {"reset": True, "me": self.me, **self.panels, "sees": sees}
+        return {**state, **passing, "past": self.past.events()}
+
+
+class Viewpoint:
+    """Rebuilds one player's `tick` messages from the truth and their parts."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._knowledge = Knowledge()
+        self._truth: dict[int, Plain] = {}
+        self._sent: dict[int, Plain] = {}
+
+    def message(self, truth: Plain, part: Plain) -> Plain:
+        self._follow(truth)
+        self._knowledge.apply(part)
+        message = {"type": "tick", "tick": truth["tick"]}
+        message |= {key: part[key] for key in ("status", "hud", "sounds", "events") if key in part}
+        if "reset" in truth or "reset" in part:
+            message["reset"] = True
+            self._sent = {}
+        me = dict(part.get("me", ()))
+        by_uid = {entity["uid"]: entity for entity in self._truth.values()}
+        for entity in by_uid.values():
+            if entity["type"] == "player" and entity["name"] == self._name:
+                me |= {name: entity.get(name, 0.0) for name in _PLACE}
+        return message | {"me": me} | self._differences(by_uid, set(part.get("vanish", ())))
+
+    def _differences(self, by_uid: dict[int, Plain], freed: set[int]) -> Plain:
+        now = {}
+        for entity_id, (uid, opacity, shown) in self._knowledge.sees.items():
+            if entity := by_uid.get(uid):
+                public = {key: entity[key] for key in entity if key not in _SPECTATORS_ONLY}
+                gear = {key: entity.get(key, unseen) for key, unseen in _GEAR.items()}
+                looks = {"id": entity_id, "opacity": opacity, **(gear if shown else _GEAR)}
+                now[entity_id] = public | looks
+        vanish = [
+            entity_id for entity_id in self._sent if entity_id in freed or entity_id not in now
+        ]
+        appear, change = [], []
+        for entity_id, fields in now.items():
+            before = None if entity_id in freed else self._sent.get(entity_id)
+            if before is None:
+                appear.append(fields)
+            elif changed := {key: fields[key] for key in fields if fields[key] != before.get(key)}:
+                change.append({"id": entity_id, **changed})
+        self._sent = now
+        lists = {"vanish": vanish, "appear": appear, "change": change}
+        return {key: items for key, items in lists.items() if items}
+
+    def _follow(self, truth: Plain) -> None:
+        entities = self._truth
+        for entity_id in list(entities) if "reset" in truth else truth.get("vanish", ()):
+            del entities[entity_id]
+        for fields in truth.get("appear", ()):
+            entities[fields["id"]] = fields
+        moves = truth.get("move", ())
+        for start in range(0, len(moves), MOVE_ROW_LENGTH):
+            entity_id, *steps, yaw = moves[start : start + MOVE_ROW_LENGTH]
+            entity = entities[entity_id]
+            for axis, step in zip("xyz", steps, strict=True):
+                entity[axis] += step / POSITION_STEPS_PER_BLOCK
+            entity["yaw"] = yaw * 360 / YAW_STEPS_PER_TURN
+        for fields in truth.get("change", ()):
+            entities[fields["id"]].update(fields)
