@@ -1,0 +1,75 @@
+"""Keeps a batch's finished games on disk until its reports are out, so that a rerun resumes."""
+
+import functools
+import hashlib
+import logging
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import attrs
+import orjson
+import platformdirs
+
+from bkstealth import clients, scenarios
+from bkstealth.scenarios.lab.companions import companions
+from bkstealth.scenarios.lab.job import Game, Job
+from bkstealth.server.config.plain import unstructure
+from bkstealth.server.recording.version import rules_version, source_digest
+
+_log = logging.getLogger(__name__)
+
+
+@functools.cache
+def engine_version() -> str:
+    """Covers all of our own code that a result depends on, built-in bots included."""
+    return rules_version() + source_digest(Path(clients.__path__[0]), Path(scenarios.__path__[0]))
+
+
+def fingerprint(job: Job) -> str:
+    """Changes with anything that could change a result: a bot, the map, the config, the engine."""
+    digest = hashlib.sha256(f"{engine_version()} {job.seeds} {job.record}".encode())
+    for fixture in job.fixtures:
+        setup = unstructure(fixture.setup) | {"terrain": fixture.setup.terrain.digest()}
+        digest.update(orjson.dumps([setup, [(one.label, one.spec) for one in fixture.entrants]]))
+    for program in job.programs.values():
+        files = {
+            name: hashlib.sha256(data).hexdigest() for name, data in companions(program).items()
+        }
+        digest.update(orjson.dumps([program.source, files]))
+    return digest.hexdigest()[:32]
+
+
+class Journal:
+    """One JSON line a game. A batch still runs if it cannot be written, but cannot resume."""
+
+    def __init__(self, job: Job) -> None:
+        folder = os.environ.get("BKSTEALTH_BATCHES") or platformdirs.user_cache_path(
+            "bkstealth"
+        ).joinpath("batches")
+        self.path = Path(folder, f"{fingerprint(job)}.jsonl")
+        self.is_kept = True
+
+    def games(self) -> list[Game]:
+        games = []
+        with suppress(OSError):
+            for line in self.path.read_bytes().splitlines():
+                with suppress(ValueError, TypeError):  # A line that a kill cut short.
+                    games.append(Game(**orjson.loads(line)))
+        return games
+
+    def add(self, game: Game) -> None:
+        if not self.is_kept or game.failure:
+            return
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("ab") as file:
+                # The break comes first, to part this line from one that was cut short.
+                file.write(b"\n" + orjson.dumps(attrs.asdict(game, recurse=False)))
+        except OSError as error:
+            self.is_kept = False
+            _log.warning("%s: %s. This batch cannot be resumed.", self.path, error.strerror)
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
