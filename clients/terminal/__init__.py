@@ -1,0 +1,1 @@
+"""The terminal client: it draws a source of views, live or recorded."""

@@ -1,0 +1,116 @@
+"""The title screen, and the same picture while a game is starting."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
+from bkstealth.clients.terminal import colors
+from bkstealth.clients.terminal.canvas import BOLD, REVERSE, Canvas, Span, line_width
+from bkstealth.clients.terminal.commandline import CommandLine
+from bkstealth.clients.terminal.keys import key_name
+from bkstealth.clients.terminal.panels import Choice, Menu, wrap
+
+GAMES = {
+    "tutorial": ("Tutorial", "Hide, strike and lure, in five minutes"),
+    "duel": ("Duel", "You against a bot, in the dark"),
+    "heist": ("Heist", "Rob a guarded fort, and get out alive"),
+    "sandbox": ("Sandbox", "Every item, some mobs, and all commands"),
+}
+
+_LOGO = (
+    "█▀▀▄ █ ▄▀   ▄▀▀▀ ▀▀█▀▀ █▀▀▀ ▄▀▀▄ █    ▀▀█▀▀ █  █",
+    "█▀▀▄ █▀▄     ▀▀▄   █   █▀▀  █▄▄█ █      █   █▀▀█",
+    "█▄▄▀ █  █   ▄▄▄▀   █   █▄▄▄ █  █ █▄▄▄   █   █  █",
+)
+_LOGO_ROWS = 6
+_SPINNER = "↑↗→↘↓↙←↖"
+_DEFAULT_URL = "ws://127.0.0.1:8765"
+
+
+def _paint_logo(canvas: Canvas, rows_below: int) -> int:
+    """Letters that fade from lamplight into shadow. Returns the first free row below them."""
+    top = max((canvas.height - _LOGO_ROWS - rows_below) // 2, 0)
+    width = len(_LOGO[0])
+    left = (canvas.width - width) // 2
+    rows, columns = np.ogrid[: canvas.height, : canvas.width]
+    from_lamp = np.hypot((columns // 2) - (left - 4) // 2, rows - top - 1)
+    canvas.tint((96, 80, 52), (1 - from_lamp.round() / 15).clip(0, 1) ** 2)
+    canvas.write(left - 4, top + 1, "☼", colors.GOLD, BOLD)
+    for row, text in enumerate(_LOGO):
+        for column, char in enumerate(text):
+            color = colors.mix((255, 226, 150), colors.TIER_BARS[3], column / width)
+            canvas.write(left + column, top + row, char, color)
+    canvas.centre(top + 4, [Span("Hide. Strike. Vanish.", colors.MUTED)])
+    return top + _LOGO_ROWS
+
+
+def paint_waiting(canvas: Canvas, notice: str, seconds: float) -> None:
+    row = _paint_logo(canvas, 4)
+    spinner = Span(f"@{_SPINNER[int(seconds * 4) % len(_SPINNER)]} ", colors.GOLD, BOLD)
+    canvas.centre(row + 1, [spinner, Span(f"{seconds:.0f} s", colors.MUTED)])
+    for offset, line in enumerate(wrap(Span(notice), canvas.width - 4), 3):
+        canvas.centre(row + offset, line)
+
+
+class TitleScreen:
+    """Offers the built-in games, and joining someone else's. `problem` is why the last ended."""
+
+    def __init__(
+        self,
+        play: Callable[[str], None],
+        join: Callable[[str], None],
+        leave: Callable[[], None],
+        problem: str = "",
+    ) -> None:
+        self._join, self._leave, self.problem = join, leave, problem
+        self._address = CommandLine()
+        self._canvas = Canvas.blank(0, 0)
+        games = [
+            Choice(name, blurb, functools.partial(play, scenario))
+            for scenario, (name, blurb) in GAMES.items()
+        ]
+        ask = functools.partial(self._address.open, _DEFAULT_URL)
+        self._menu = Menu(
+            [*games, Choice("Join", "A friend's game", ask), Choice("Quit", "", leave)]
+        )
+
+    def press(self, key: str, character: str | None, seconds: float) -> None:
+        if self._address.active:
+            if url := self._address.press(key, character):
+                self._join(url)
+        elif key in ("q", "escape"):
+            self._leave()
+        else:
+            self._menu.press(key_name(key, character))
+
+    def paste(self, text: str) -> None:
+        if self._address.active:
+            if "://" in text:
+                self._address.open()
+            self._address.insert(text)
+
+    def hover(self, column: int, row: int) -> None:
+        pass
+
+    def click(self, column: int, row: int, attacks: bool) -> None:
+        self._menu.click(self._canvas.row_text(row) if row < self._canvas.height else "")
+
+    def paint(self, canvas: Canvas, seconds: float) -> None:
+        self._canvas = canvas
+        lines = self._menu.lines()
+        row = _paint_logo(canvas, len(lines) + 5) + 1
+        left = max((canvas.width - max(map(line_width, lines))) // 2, 0)
+        for offset, line in enumerate(lines):
+            canvas.write_line(left, row + offset, line)
+        row += len(lines) + 1
+        if self._address.active:
+            column = canvas.write(left + 1, row, "Address: ", colors.GOLD, BOLD)
+            text, caret = self._address.text, self._address.caret
+            canvas.write(column, row, text, colors.WHITE)
+            canvas.write(column + caret, row, text[caret:][:1] or " ", colors.WHITE, REVERSE)
+        else:
+            note = "A friend can join any game: Esc shows how."
+            span = Span(self.problem, colors.ORANGE) if self.problem else Span(note, colors.FAINT)
+            for offset, line in enumerate(wrap(span, canvas.width - 4)):
+                canvas.centre(row + offset, line)
