@@ -18,10 +18,11 @@ _POISON_DAMAGE = 1.0
 
 
 def give(world: World, actor: Actor, effect: Effect, ticks: int | None) -> None:
-    """Give an effect for `ticks`, or until it is dispelled."""
+    """Give an effect for `ticks`, or until it is dispelled. One that lasts longer already stays."""
+    ending = actor.timers.get(effect)
     if ticks is None:
         actor.cancel(effect)
-    else:
+    elif effect not in actor.effects or (ending and ending.tick < world.tick + ticks):
         world.set_timer(actor, effect, ticks, lambda: dispel(world, actor, effect))
     if effect not in actor.effects:
         actor.effects.append(effect)

@@ -70,6 +70,7 @@ class Player(Actor):
     controls: Controls
     hider: Hider
     spectator: bool = False
+    lives: int = 0
     spell_ready_ticks: dict[str, int] = attrs.field(factory=dict)
     shield_ready_tick: int = 0
     shout_ready_tick: int = 0

@@ -9,6 +9,7 @@ import attrs
 
 @attrs.define(eq=False)
 class Timer:
+    tick: int
     action: Callable[[], None] | None
 
     def cancel(self) -> None:
@@ -22,7 +23,7 @@ class Schedule:
 
     def at(self, tick: int, action: Callable[[], None]) -> Timer:
         """Run `action` at the start of `tick`, or of the next tick if that one has begun."""
-        timer = Timer(action)
+        timer = Timer(tick, action)
         heapq.heappush(self._queue, (tick, next(self._sequence), timer))
         return timer
 

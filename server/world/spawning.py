@@ -71,6 +71,15 @@ def add_player(world: World, setup: PlayerSetup) -> Player:
     return player
 
 
+def recast(world: World, player: Player, setup: PlayerSetup) -> None:
+    """Give a player who is out of play another setup. They keep their name and random stream."""
+    player.setup, player.team = setup, setup.team
+    player.max_health = max(PLAYER_HEALTH, setup.health or 0.0)
+    _take_attributes(player)
+    world.roster.refresh(player)
+    gear.refresh(world, player)
+
+
 def enter(
     world: World,
     player: Player,
@@ -89,6 +98,7 @@ def enter(
     body.crouching = False
     body.height, body.eye = physics.STANDING_HEIGHT_BLOCKS, STANDING_EYE_BLOCKS
     point = point or _usual_point(world, player)
+    player.lives += 1
     face(body, point.yaw, setup.pitch)
     if check_position and setup.pos is not None:
         teleport(world, player, point.pos)
@@ -208,8 +218,7 @@ def _usual_point(world: World, player: Player) -> SpawnPoint:
     if points := [point for point in spawns if point.team == player.team] or spawns:
         # First lives take the points in turn, so that a full lobby starts apart.
         key = f"team {player.team if points is not spawns else None}"
-        first_life = body.health == 0 and player.last_hit is None
-        turn = _count(world, key) - 1 if first_life else int(state.roll(body) * len(points))
+        turn = int(state.roll(body) * len(points)) if player.lives else _count(world, key) - 1
         return points[turn % len(points)]
     places = world.setup.terrain.standable()
     if not len(places):
@@ -223,14 +232,19 @@ def _usual_point(world: World, player: Player) -> SpawnPoint:
 
 
 def _register(world: World, actor: Player | Mob) -> None:
-    setup, body = actor.setup, actor.body
-    body.seed, body.luck = world.seed_for(actor.name.lower()), setup.luck
-    actor.crit_chance, actor.crit_damage = setup.crit_chance, setup.crit_damage
-    actor.stealth_modifier = setup.stealth
+    body = actor.body
+    body.seed = world.seed_for(actor.name.lower())
+    _take_attributes(actor)
     world.entities[actor.slot] = world.actors[actor.name.lower()] = actor
     world.sim.widest = max(world.sim.widest, body.width)
     world.ranks.apply(actor)
     gear.refresh(world, actor)
+
+
+def _take_attributes(actor: Player | Mob) -> None:
+    setup = actor.setup
+    actor.crit_chance, actor.crit_damage = setup.crit_chance, setup.crit_damage
+    actor.body.luck, actor.stealth_modifier = setup.luck, setup.stealth
 
 
 def _come_alive(world: World, actor: Player | Mob, as_set_up: bool) -> None:
