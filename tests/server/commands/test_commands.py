@@ -1,0 +1,144 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bkstealth.server.commands.dispatch import COMMANDS
+from support.worlds import Game, dummy, player
+
+
+@pytest.fixture
+def game():
+    return Game(
+        player("alice", 8.5, 4.5), player("bob", 20.5, 20.5), dummy("z", 30.5, 30.5), light=None
+    )
+
+
+def test_operator_commands_are_refused_and_not_listed_without_rights(game):
+    reply = game.command("alice", "/tp bob", operator=False)
+    assert (reply.ok, reply.text) == (False, "/tp needs operator rights.")
+    listed = {line.split()[0] for line in game.command("alice", "/help", operator=False).data}
+    assert listed == {"/bkstealth", "/help", "/list", "/say"}
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "pos"),
+    [
+        ("/tp 3 1 7", "alice", (3.5, 1, 7.5)),
+        ("/tp @s ~1 ~ ~-2.25", "alice", (9.5, 1, 2.25)),
+        ("/teleport BOB", "alice", (20.5, 1, 20.5)),
+        ("/tp bob 3.0 1 7.0 90 10", "bob", (3, 1, 7)),
+        ("/tp @e[type=minecraft:zombie] alice", "z", (8.5, 1, 4.5)),
+    ],
+)
+def test_tp(game, text, name, pos):
+    assert game.command("alice", text).ok
+    assert game[name].pos == pos
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("/tp 3 0 7", "inside a wall"),
+        ("/tp 300 1 7", "outside the world"),
+        ("/tp alice nan 1 1", "Expected a number"),
+        ("/tp alcie bob", "Did you mean 'alice'"),
+        ("/give alice diamond_swrod", "Did you mean 'diamond_sword'"),
+        ("/summon zombi", "Did you mean 'zombie'"),
+        ("/effect give alice sleeep", "Did you mean 'sleep'"),
+        ("/setblock 1 1 1 stoen", "stone"),
+        ("/fill 0 0 0 47 11 470 stone", "the most is 32,768"),
+        ("/enchant alice keen 5", "0 to 4"),
+        ("/time set", "Usage: /time set"),
+        ("/sumon pig", "Did you mean 'summon'"),
+        ("/tick freeze", "live server"),
+    ],
+)
+def test_a_mistake_is_named(game, text, complaint):
+    reply = game.command("alice", text)
+    assert not reply.ok
+    assert complaint in reply.text
+
+
+def test_give_puts_each_thing_where_it_is_used(game):
+    alice = game.watch("alice")
+    for item in ("minecraft:iron_sword", "bow", "shield", "iron_chestplate", "arrow 6"):
+        assert game.command("alice", f"/give @s {item}").ok
+    assert alice.status.hotbar[:3] == ["iron_sword", "bow", None]
+    assert (alice.status.offhand, alice.status.armor_points, alice.status.arrows) == (
+        "shield",
+        6,
+        70,
+    )
+
+
+def test_enchantments_show_in_the_attributes(game):
+    for piece in ("helmet", "chestplate", "leggings", "boots"):
+        game.command("alice", f"/give alice leather_{piece}")
+    game.command("alice", "/attribute alice bkoverhaul:crit_chance base set 0.05")
+    game.command("alice", "/enchant alice bkoverhaul:keen 4")
+    game.command("alice", "/enchant alice vicious 4")
+    assert game.command("alice", "/attribute alice bkoverhaul:crit_chance get").data == 0.15
+    assert game.command("alice", "/attribute alice bkoverhaul:crit_damage get").data == 0.5
+    assert game.command("alice", "/attribute alice footwork:stealth get").data == 10 - 7
+
+
+def test_summon_and_kill(game):
+    assert game.command("alice", "/summon minecraft:spider ~3 ~ ~ dummy").ok
+    assert game["@spider_1"].pos == (11.5, 1, 4.5)
+    assert game.command(None, "/kill @e[type=!player]").text == "Killed 2 entities."
+    assert sorted(actor.name for actor in game.run(20).world.living()) == ["alice", "bob"]
+    assert game["@spider_1"] is None
+
+
+def test_light_follows_blocks_and_time(game):
+    alice = game.watch("alice")
+    levels = []
+    for text in (
+        "/time set noon",
+        "/time set midnight",
+        "/setblock ~2 ~ ~ torch",
+        "/setblock 10 1 4 air",
+    ):
+        assert game.command("alice", text).ok
+        levels.append(alice.hud.light)
+    assert levels == [15, 4, 12, 4]
+
+
+def test_a_fill_lifts_out_whoever_it_buries_and_leaves_the_setup_alone(game):
+    assert game.command(None, "/fill 7 1 3 9 3 5 stone").data == 27
+    assert game["alice"].pos == (8.5, 4, 4.5)
+    assert game.world.setup.terrain.block_at(8, 1, 4) == "air"
+
+
+def test_a_spectator_has_no_body_and_sees_the_truth(game):
+    alice, bob = game.watch("alice"), game.watch("bob")
+    game.command("alice", "/gamemode spectator")
+    assert bob.sees("alice") is None
+    assert (alice.status.spectator, alice.sees("z").uid) == (True, 3)
+    game.command("alice", "/gamemode survival")
+    assert bob.sees("alice")
+    assert (alice.sees("z"), alice.sees("bob").uid) == (None, 0)
+
+
+def test_chat_reaches_everyone_as_plain_text(game):
+    bob = game.watch("bob")
+    game.command("alice", "hi \x1b[2J\nthere", operator=False)
+    assert bob.told("chat") == [
+        {"type": "chat", "from": "alice", "text": "hi \ufffd[2J\ufffdthere"}
+    ]
+
+
+WORDS = (
+    "alice z @a @e @p @s ~ ~1 0 1 5 -1 2.5 1e9 99999999999 give clear set add get base infinite "
+    "stone oak_door stone[ pig a:b spectator survival sleep keen bow generic.luck \0 é"
+)
+
+
+@settings(max_examples=60)
+@given(st.sampled_from(["alice", None]), st.data())
+def test_any_command_gets_one_reply(speaker, data):
+    game = Game(player("alice", 4.5, 4.5), dummy("z", 2.5, 2.5))
+    for name in COMMANDS:
+        words = data.draw(st.lists(st.sampled_from(WORDS.split(" ")), max_size=7))
+        assert game.command(speaker, " ".join([f"/{name}", *words])).command.id == 1
+        assert len(game.world.replies) == 1
