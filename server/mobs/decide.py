@@ -6,7 +6,7 @@ from bkstealth.protocol.terrain.grid import Grid
 from bkstealth.server.awareness.detection import adapt_eyes, motion_factor
 from bkstealth.server.mobs.fighting import burn_fuse, fight
 from bkstealth.server.mobs.mind import DUMMY, GUARD, HOSTILE, RESTING, STANDING, Minds
-from bkstealth.server.mobs.moving import keep_apart, search_paths, travel
+from bkstealth.server.mobs.moving import keep_apart, travel
 from bkstealth.server.mobs.noticing import (
     TAKES_NO_TARGET,
     forget_attacker,
@@ -85,4 +85,3 @@ def decide(sim: Sim, grid: Grid, minds: Minds) -> None:
         if mind.ai != DUMMY:
             _act(sim, grid, minds, slot)
         refresh_awareness(sim, grid, mob, mind)
-    search_paths(sim, grid, minds)

@@ -27,6 +27,7 @@ from bkstealth.server.world.state import DISABLED, NOBODY, Sim
 
 _REPLAN_TICKS = 5
 _CLOSING_SHARE = 0.75
+_JUMP_BLOCKS = 1.3
 
 
 @hot_rule
@@ -75,16 +76,19 @@ def fight(sim: Sim, grid: Grid, minds: Minds, slot: int) -> bool:
 def _close_in(sim: Sim, grid: Grid, minds: Minds, slot: int, within: float, away: float) -> None:
     mob, mind = sim.bodies[slot], minds.of[slot]
     target = sim.bodies[mob.target]
-    put(mind.goal, target.x, target.y, target.z)
+    # Nobody can walk to a place in mid-air, so a jump is not followed.
+    airborne = not (target.grounded or target.climbing or target.in_water)
+    y = mind.goal.y if airborne and abs(target.y - mind.goal.y) <= _JUMP_BLOCKS else target.y
+    put(mind.goal, target.x, y, target.z)
     mind.within = within
     if sim.tick < mind.plan_tick:
         return
     if mind.course == STANDING:
-        set_out(mind, target.x, target.y, target.z, within, mind.rush_pace)
+        set_out(mind, target.x, y, target.z, within, mind.rush_pace)
         return
     # From far off, the way to a target hardly changes when it moves a little.
     old = minds.trails[slot].planned_for
-    if abs(target.x - old.x) + abs(target.y - old.y) + abs(target.z - old.z) > 0.5 + away / 4:
+    if abs(target.x - old.x) + abs(y - old.y) + abs(target.z - old.z) > 0.5 + away / 4:
         mind.plan_tick = sim.tick + _REPLAN_TICKS
         plan(sim, grid, minds, slot)
 

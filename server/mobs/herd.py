@@ -7,6 +7,7 @@ import functools
 from typing import TYPE_CHECKING, get_args
 
 from bkstealth.protocol.errors import InputError
+from bkstealth.protocol.limits import MAX_PLAYERS
 from bkstealth.protocol.records import allocate, clear
 from bkstealth.server.awareness.cues import cue_radius
 from bkstealth.server.awareness.explain import RangeFactors, range_factors
@@ -19,6 +20,7 @@ from bkstealth.server.mobs import attacks, noticing, routine
 from bkstealth.server.mobs.catalog import canonical_traits, mob_type
 from bkstealth.server.mobs.decide import decide
 from bkstealth.server.mobs.mind import DUMMY, LEAVING, MAX_ROUTE_POINTS, MODES, Minds, put
+from bkstealth.server.mobs.moving import search_paths
 from bkstealth.server.world.entities import Actor, Mob, Player
 from bkstealth.server.world.setup import MobAi, Position
 from bkstealth.server.world.sounds import make_sound
@@ -46,6 +48,12 @@ class Herd:
     @functools.cached_property
     def minds(self) -> Minds:
         return allocate(Minds)
+
+    def load_kernels(self) -> None:
+        """Reach the kernels that a short game with a mob in it might not."""
+        sim, grid = self._world.sim, self._world.terrain.grid
+        search_paths(sim, grid, self.minds)
+        noticing.forget(sim, grid, self.minds, MAX_PLAYERS - 1)
 
     def admit(self, mob: Mob) -> None:
         world, body, mind = self._world, mob.body, self.minds.of[mob.slot]
@@ -89,6 +97,8 @@ class Herd:
             return
         world, minds = self._world, self.minds
         decide(world.sim, world.terrain.grid, minds)
+        if minds.queue_count or minds.search_credit < 0:
+            search_paths(world.sim, world.terrain.grid, minds)
         rows = (minds.deeds[index] for index in range(minds.deed_count))
         deeds = [(self._mobs[row.mob], row.kind, world.entities.get(row.victim)) for row in rows]
         for mob, deed, victim in sorted(deeds, key=lambda entry: entry[0].body.uid):

@@ -3,7 +3,7 @@
 import math
 
 from bkstealth.protocol.angles import pitch_towards, wrap_degrees, yaw_towards
-from bkstealth.protocol.compiled import hot_rule, rule
+from bkstealth.protocol.compiled import hot_rule, kernel, rule
 from bkstealth.protocol.limits import MAX_ENTITIES
 from bkstealth.protocol.terrain.grid import Grid
 from bkstealth.protocol.terrain.paths import CLIMB, JUMP, SWIM, find_path
@@ -90,7 +90,7 @@ def plan(sim: Sim, grid: Grid, minds: Minds, slot: int) -> None:
     minds.queue_count += 1
 
 
-@hot_rule
+@kernel
 def search_paths(sim: Sim, grid: Grid, minds: Minds) -> None:
     """Serve the queue until the tick's work is spent. An overdraft comes out of the next tick's."""
     search = minds.search

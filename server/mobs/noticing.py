@@ -57,6 +57,7 @@ def take_target(sim: Sim, mob: Body, mind: Mind, slot: int, leash: float) -> Non
     mind.avenging, mind.owes_revenge, mind.suspect = slot == mind.attacker, False, NOBODY
     mind.plan_tick = 0
     put(mind.spot, target.x, target.y, target.z)
+    put(mind.goal, target.x, target.y, target.z)
 
 
 @rule

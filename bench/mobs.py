@@ -1,0 +1,127 @@
+"""The cost of a tick with many mobs. Run `python bench/mobs.py [crowd|maze] [--ticks N]`.
+
+crowd: 10,000 awake mobs and 100 walking players, on a lit plain with pillars.
+maze:  500 zombies, all chasing 10 players who are somewhere else in a maze.
+"""
+
+import argparse
+import random
+import statistics
+import time
+
+import numpy as np
+
+from bkstealth.protocol.inputs import Input
+from bkstealth.protocol.records import as_array
+from bkstealth.protocol.terrain.terrain import Terrain
+from bkstealth.server.config.load import with_overrides
+from bkstealth.server.config.root import Config
+from bkstealth.server.world.actions import Steer
+from bkstealth.server.world.setup import MobSetup, PlayerSetup, Position, Setup
+from bkstealth.server.world.state import MOB, NOBODY
+from bkstealth.server.world.step import step
+from bkstealth.server.world.world import World
+
+WARM_UP_TICKS = 200
+STEER_TICKS = 40
+ENDLESS_HEALTH = 1_000_000.0
+MAZE_ROOMS, ROOM_BLOCKS = 16, 3
+
+
+def floor(side: int) -> Terrain:
+    terrain = Terrain((side, 6, side))
+    terrain.fill("stone", (0, 0, 0), (side - 1, 0, side - 1))
+    return terrain
+
+
+def places(terrain: Terrain, count: int, dice: random.Random) -> list[Position]:
+    ground = [(x, y, z) for x, y, z in terrain.standable().tolist() if y == 1]
+    return dice.choices(ground, k=count)
+
+
+def players(terrain: Terrain, count: int, dice: random.Random) -> tuple[PlayerSetup, ...]:
+    return tuple(
+        PlayerSetup(name=f"player{number}", pos=pos, health=ENDLESS_HEALTH)
+        for number, pos in enumerate(places(terrain, count, dice))
+    )
+
+
+def crowd(dice: random.Random) -> Setup:
+    terrain = floor(512)
+    for x in range(8, 512, 16):
+        for z in range(8, 512, 16):
+            terrain.fill("stone", (x, 1, z), (x + 1, 3, z + 1))
+    types = ("zombie", "husk", "vindicator", "cave_spider")
+    mobs = tuple(
+        MobSetup(type=dice.choice(types), pos=pos, yaw=dice.uniform(-180, 180))
+        for pos in places(terrain, 10_000, dice)
+    )
+    return Setup(terrain=terrain, players=players(terrain, 100, dice), mobs=mobs)
+
+
+def maze(dice: random.Random) -> Setup:
+    side = MAZE_ROOMS * ROOM_BLOCKS + 1
+    terrain = floor(side)
+    terrain.fill("stone", (0, 1, 0), (side - 1, 3, side - 1))
+    trail, visited = [(0, 0)], {(0, 0)}
+    while trail:
+        x, z = trail[-1]
+        beside = ((x + 1, z), (x - 1, z), (x, z + 1), (x, z - 1))
+        fresh = [r for r in beside if r not in visited and 0 <= min(r) <= max(r) < MAZE_ROOMS]
+        if not fresh:
+            trail.pop()
+            continue
+        trail.append(dice.choice(fresh))
+        visited.add(trail[-1])
+        (x0, z0), (x1, z1) = sorted(trail[-2:])
+        low = (x0 * ROOM_BLOCKS + 1, 1, z0 * ROOM_BLOCKS + 1)
+        terrain.fill("air", low, (x1 * ROOM_BLOCKS + 2, 3, z1 * ROOM_BLOCKS + 2))
+    # They find the players through the walls, and never give up.
+    relentless = {
+        "mobs": {"zombie": {"follow_range": 128}},
+        "detection.traits": {"zombie": ["all_seeing", "heat_seeking", "nocturnal", "perceptive"]},
+        "behavior.forget_unseen_ticks": 1_000_000,
+    }
+    return Setup(
+        terrain=terrain,
+        config=with_overrides(Config(), relentless),
+        players=players(terrain, 10, dice),
+        mobs=tuple(MobSetup(type="zombie", pos=pos) for pos in places(terrain, 500, dice)),
+    )
+
+
+def measure(workload: str, ticks: int) -> None:
+    dice = random.Random(1)
+    world = World({"crowd": crowd, "maze": maze}[workload](dice))
+    world.herd.load_kernels()
+    bodies = as_array(world.sim.bodies)[: max(world.entities) + 1]
+    milliseconds, chasing, moving = [], [], []
+    for tick in range(WARM_UP_TICKS + ticks):
+        actions = [
+            Steer(name, Input(hold=("forward",), yaw=dice.uniform(-180, 180)))
+            for number, name in enumerate(world.players)
+            if (tick + number) % STEER_TICKS == 0
+        ]
+        started = time.process_time()
+        step(world, actions)
+        milliseconds.append(1000 * (time.process_time() - started))
+        if tick >= WARM_UP_TICKS and tick % STEER_TICKS == 0:
+            mobs = bodies["kind"] == MOB
+            chasing.append(np.count_nonzero(mobs & (bodies["target"] != NOBODY)))
+            moving.append(np.count_nonzero(mobs & (bodies["moved"] > 0)))
+    timed = sorted(milliseconds[WARM_UP_TICKS:])
+    print(
+        f"{workload}: {statistics.mean(timed):.2f} ms of CPU a tick, "
+        f"{timed[len(timed) * 99 // 100]:.2f} at the 99th percentile; "
+        f"{statistics.mean(map(int, moving)):.0f} mobs moving, "
+        f"{statistics.mean(map(int, chasing)):.0f} chasing"
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workload", nargs="?", choices=("crowd", "maze"))
+    parser.add_argument("--ticks", type=int, default=1000)
+    arguments = parser.parse_args()
+    for chosen in [arguments.workload] if arguments.workload else ["crowd", "maze"]:
+        measure(chosen, arguments.ticks)
