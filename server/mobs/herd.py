@@ -7,7 +7,7 @@ import functools
 from typing import TYPE_CHECKING, get_args
 
 from bkstealth.protocol.errors import InputError
-from bkstealth.protocol.limits import MAX_PLAYERS
+from bkstealth.protocol.limits import MAX_PLAYERS, MAX_ROUTE_POINTS
 from bkstealth.protocol.records import allocate, clear
 from bkstealth.server.awareness.cues import cue_radius
 from bkstealth.server.awareness.explain import RangeFactors, range_factors
@@ -19,7 +19,7 @@ from bkstealth.server.config.mobs import Attack, Attitude
 from bkstealth.server.mobs import attacks, noticing, routine
 from bkstealth.server.mobs.catalog import canonical_traits, mob_type
 from bkstealth.server.mobs.decide import decide
-from bkstealth.server.mobs.mind import DUMMY, LEAVING, MAX_ROUTE_POINTS, MODES, Minds, put
+from bkstealth.server.mobs.mind import DUMMY, LEAVING, MODES, Minds, put
 from bkstealth.server.mobs.moving import search_paths
 from bkstealth.server.world.entities import Actor, Mob, Player
 from bkstealth.server.world.setup import MobAi, Position

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from bkstealth.protocol.compiled import hot_rule, rule
-from bkstealth.protocol.limits import MAX_ENTITIES, MAX_PLAYERS
+from bkstealth.protocol.limits import MAX_ENTITIES, MAX_PLAYERS, MAX_ROUTE_POINTS
 from bkstealth.protocol.records import Byte, Float32, Record, Rows, record
 from bkstealth.protocol.terrain.paths import PathSearch
 from bkstealth.protocol.terrain.walking import Walker
@@ -48,7 +48,6 @@ STANDING, UNPLANNED, STRAIGHT, ON_TRAIL = range(4)
 STRIKE, SHOOT, HISS, EXPLODE = range(4)
 
 NEVER = 2**31 - 1
-MAX_ROUTE_POINTS = 2 * MAX_ENTITIES
 TRAIL_POINTS = 64
 
 
