@@ -23,7 +23,6 @@ from bkstealth.server.net.lag import Lag
 from bkstealth.server.net.listening import bind
 from bkstealth.server.net.pace import Pace
 from bkstealth.server.net.server import Server
-from bkstealth.server.recording.recorder import Recorder
 from bkstealth.server.storage import AllyStore
 from bkstealth.server.views.views import Viewer, Views
 from bkstealth.server.world.setup import ArmorPiece, Kit, Setup
@@ -98,6 +97,8 @@ def _prepared(hosting: Hosting) -> Iterator[tuple[Host, socket.socket]]:
         if any(player.bot for player in world.setup.players):
             bots = stack.enter_context(closing(_LoggedSeats(world, views)))
         if hosting.record is not None:
+            from bkstealth.server.recording.recorder import Recorder
+
             recorder = stack.enter_context(closing(Recorder(hosting.record, world, views)))
         read_config = partial(
             scenario_config,

@@ -1,0 +1,1 @@
+"""Measuring a live server under a crowd of clients."""
