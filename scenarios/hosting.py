@@ -14,15 +14,18 @@ import attrs
 
 from bkstealth.protocol import limits
 from bkstealth.protocol.errors import InputError
+from bkstealth.protocol.text import check_name
 from bkstealth.scenarios.load import load_scenario, scenario_config
 from bkstealth.scenarios.seats import BotSeats
 from bkstealth.server.config.root import Config
+from bkstealth.server.modes.lobby import with_open_seats
 from bkstealth.server.net.access import Access
 from bkstealth.server.net.host import Host
 from bkstealth.server.net.lag import Lag
 from bkstealth.server.net.listening import bind
 from bkstealth.server.net.pace import Pace
 from bkstealth.server.net.server import Server
+from bkstealth.server.recording.recorder import Recorder
 from bkstealth.server.storage import AllyStore
 from bkstealth.server.views.views import Viewer, Views
 from bkstealth.server.world.setup import ArmorPiece, Kit, Setup
@@ -69,6 +72,7 @@ class Hosting:
     lag: Lag | None = None
     frozen: bool = False
     lockstep: bool = False
+    seat: str | None = None
 
 
 @asynccontextmanager
@@ -97,8 +101,6 @@ def _prepared(hosting: Hosting) -> Iterator[tuple[Host, socket.socket]]:
         if any(player.bot for player in world.setup.players):
             bots = stack.enter_context(closing(_LoggedSeats(world, views)))
         if hosting.record is not None:
-            from bkstealth.server.recording.recorder import Recorder
-
             recorder = stack.enter_context(closing(Recorder(hosting.record, world, views)))
         read_config = partial(
             scenario_config,
@@ -127,7 +129,7 @@ def _setup(hosting: Hosting, stored: Mapping[str, tuple[str, ...]]) -> Setup:
         config_file=hosting.config_file,
         overrides=hosting.overrides,
     )
-    setup = scenario.setup
+    setup = with_open_seats(_seated(scenario.setup, hosting.seat))
     # What the scenario says of a list wins over what is stored, and its bots start afresh.
     scripted = {name.lower() for name, allies in setup.allies.items() if allies}
     scripted |= {player.name.lower() for player in setup.players if player.bot}
@@ -136,6 +138,24 @@ def _setup(hosting: Hosting, stored: Mapping[str, tuple[str, ...]]) -> Setup:
     given = {name: allies for name, allies in setup.allies.items() if name.lower() not in kept_keys}
     kit = setup.kit if scenario.path.suffix.lower() == ".toml" else _MAP_KIT
     return attrs.evolve(setup, allies=kept | given, kit=kit)
+
+
+def _seated(setup: Setup, name: str | None) -> Setup:
+    """Give `name` to the player called "you", unless an actor has it already."""
+    taken = {(actor.name or "").lower() for actor in (*setup.players, *setup.mobs)}
+    you = next((p.name for p in setup.players if p.name.lower() == "you" and not p.bot), None)
+    if name is None or you is None or check_name(name).lower() in taken:
+        return setup
+
+    def renamed(who: str) -> str:
+        return name if who.lower() == "you" else who
+
+    return attrs.evolve(
+        setup,
+        players=tuple(attrs.evolve(p, name=renamed(p.name)) for p in setup.players),
+        script=tuple(attrs.evolve(at, who=at.who and renamed(at.who)) for at in setup.script),
+        allies={renamed(who): tuple(map(renamed, names)) for who, names in setup.allies.items()},
+    )
 
 
 def _tls_context(hosting: Hosting) -> ssl.SSLContext | None:

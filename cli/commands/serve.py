@@ -61,6 +61,9 @@ def serve(
     jitter: Annotated[
         int, Option(min=0, max=limits.MAX_LAG_MS, metavar="MS", help="Up to this more, at random.")
     ] = 0,
+    seat: Annotated[
+        str | None, Option(metavar="NAME", help='Rename the scenario\'s player called "you".')
+    ] = None,
     until_stdin_closes: Annotated[
         bool, Option("--until-stdin-closes", help="Stop when standard input ends.")
     ] = False,
@@ -105,6 +108,7 @@ def serve(
         lag=Lag(latency / 1000, jitter / 1000) if latency or jitter else None,
         frozen=frozen,
         lockstep=lockstep,
+        seat=seat,
     )
     run_until_stopped(
         serving(hosting),

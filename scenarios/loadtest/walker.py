@@ -66,7 +66,7 @@ class Walker(asyncio.Protocol):
             kind, (begin, end) = data[start], span
             if kind == _FINAL_BIT | Opcode.PING:
                 self._send_frame(_FINAL_BIT | Opcode.PONG, data[begin:end])
-            elif kind == BINARY_FRAME or kind == TEXT_FRAME:
+            elif kind in (BINARY_FRAME, TEXT_FRAME):
                 self.ticks += self.connected
                 if not self.connected or self.ticks % _TICKS_PER_LOOK == self._look_phase:
                     self._look(decode(data[begin:end], self._text))
