@@ -49,7 +49,7 @@ def random_game(seed, names, mobs=0, side=40):
 
 def without_ids(client):
     ordered = sorted(client.entities.values(), key=lambda seen: (seen.pos, seen.type, seen.name))
-    return [attrs.asdict(seen) | {"id": None} for seen in ordered]
+    return [attrs.asdict(seen) | {"id": None, "last_step": None} for seen in ordered]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -135,7 +135,7 @@ def door_in_sight(world, viewer, door):
 
 
 def play_twins(seed, ticks):
-    """Run two worlds that differ only in the ghost's inputs. Return for how long they looked alike."""
+    """Run two worlds that differ only in the ghost's inputs. Return the ticks compared."""
     twins = [random_game(seed, ["ghost", "alice", "bob"], side=64) for _ in range(2)]
     clients = [game.watch("alice") for game in twins]
     shared, private = randomness.Random(seed), [randomness.Random(f"{seed} {n}") for n in range(2)]
