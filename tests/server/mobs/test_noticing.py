@@ -124,7 +124,7 @@ def test_a_target_beyond_the_follow_range_is_lost_at_once():
 
 @pytest.mark.parametrize(("z", "expected"), [(33.0, None), (35.5, "alice")])
 def test_a_blinding_tier_shakes_off_pursuers_within_32_blocks(z, expected):
-    alice = player("alice", 20.5, 3.9, meter=54)
+    alice = player("alice", 20.5, 4.4, meter=54)
     game = Game(alice, guard(z=2.5, y=1), config={"mobs": {"zombie": {"speed": 0}}})
     game.hold("alice", "sneak").run(10)
     assert target(game) == "alice"
