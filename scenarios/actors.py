@@ -8,6 +8,7 @@ import attrs
 
 from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.protocol.inputs import Input
+from bkstealth.protocol.limits import MAX_REPEATED_ACTIONS
 from bkstealth.scenarios.format import ActorTable, AtTable, MobTable, PlayerTable, ScenarioFile
 from bkstealth.scenarios.gear import Gear
 from bkstealth.server.config.plain import located
@@ -15,8 +16,6 @@ from bkstealth.server.config.root import Config
 from bkstealth.server.mobs.catalog import mob_type
 from bkstealth.server.modes.settings import HIDERS, SEEKERS, ModeSettings
 from bkstealth.server.world.setup import ActorSetup, Kit, MobSetup, PlayerSetup, Scripted
-
-MAX_REPEATED_ACTIONS = 100_000
 
 
 class Cast:

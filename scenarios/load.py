@@ -14,6 +14,7 @@ from bkstealth.protocol.terrain.terrain import Terrain
 from bkstealth.protocol.text import printable
 from bkstealth.scenarios import actors
 from bkstealth.scenarios.format import DAY_TICKS, ScenarioFile, WorldTable
+from bkstealth.scenarios.gear import Gear
 from bkstealth.scenarios.maps import builtin_maps, is_map, load_map
 from bkstealth.server.config.files import read_toml
 from bkstealth.server.config.load import Layer, build_config, file_layer, with_overrides
@@ -24,6 +25,7 @@ from bkstealth.server.world.world import World
 
 BUILTIN_FOLDER = Path(__file__).parent / "builtin"
 _DEFAULT_SIZE = (32, 12, 32)
+_MAP_KIT = Gear(weapon="iron_sword", hotbar=("bow",), offhand="shield", arrows=6, armor="iron")
 _NO_OVERRIDES: Mapping[str, object] = MappingProxyType({})
 
 _log = logging.getLogger(__name__)
@@ -50,7 +52,7 @@ def load_scenario(
     overrides: Mapping[str, object] = _NO_OVERRIDES,
 ) -> Scenario:
     """Load a scenario. Its `[config]` lies over `config_file`, and `overrides` over both."""
-    file, path = _read(str(name_or_path))
+    file, path = read_scenario(name_or_path)
     config = _config(file, path, config_file, overrides)
     seed = file.seed if seed is None else structure(seed, int, "--seed")
     with located(path):
@@ -67,17 +69,17 @@ def scenario_config(
     overrides: Mapping[str, object] = _NO_OVERRIDES,
 ) -> Config:
     """The config that `load_scenario` would give, read afresh, without building the world."""
-    return _config(*_read(str(name_or_path)), config_file, overrides)
+    return _config(*read_scenario(name_or_path), config_file, overrides)
 
 
-def _read(name: str) -> tuple[ScenarioFile, Path]:
+def read_scenario(name_or_path: str | Path) -> tuple[ScenarioFile, Path]:
     """SCENARIO is a file if there is one, else a built-in scenario, else a built-in map."""
-    path = Path(name)
+    name, path = str(name_or_path), Path(name_or_path)
     is_file = path.exists() and not path.is_dir()
     if not is_file and name.lower() in builtin_scenarios():
         path = BUILTIN_FOLDER / f"{name.lower()}.toml"
     elif is_map(name) or (not is_file and name.lower() in builtin_maps()):
-        return ScenarioFile(title=path.stem, world=WorldTable(map=path.name)), path
+        return ScenarioFile(title=path.stem, world=WorldTable(map=path.name), kit=_MAP_KIT), path
     elif not is_file:
         known = sorted({*builtin_scenarios(), *builtin_maps()})
         hint = suggestion(name, known) or f" The built-in ones are {', '.join(known)}."

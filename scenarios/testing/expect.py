@@ -15,6 +15,7 @@ STREAMS: tuple[Stream, ...] = ("event", "told", "hears", "reply")
 CLIENT_TABLES = ("hud", "me", "status")
 
 _Table = dict[str, Any]
+_Count = Annotated[int, Between(0)]
 
 
 @attrs.frozen
@@ -119,7 +120,7 @@ def _occurrence(stream: Stream, table: _Table) -> Occurrence:
     wanted = {name.lower(): _pattern(name, value) for name, value in table.items()}
     count = wanted.pop("count", Range(min=1))
     if not isinstance(count, Range):
-        exact = structure(count, Annotated[int, Between(0)], "count")  # type: ignore[arg-type]
+        exact = structure(count, _Count, "count")
         count = Range(exact, exact)
     if stream in ("event", "told") and not isinstance(wanted.get("type"), str):
         raise InputError('it needs a type, such as `type = "hit"`.')

@@ -7,11 +7,16 @@ from typing import Any
 from bkstealth.protocol.wire import SOUND_KINDS
 from bkstealth.scenarios.testing.expect import Occurrence, Stream
 from bkstealth.server.config.plain import choose, located
+from bkstealth.server.modes.events import MODE_EVENT_FIELDS
 from bkstealth.server.world.events import TRACE_EVENT_FIELDS
 
+_EVENTS = TRACE_EVENT_FIELDS | MODE_EVENT_FIELDS
 _FIELDS: dict[Stream, dict[str, str]] = {
-    "event": {kind: " ".join(fields) for kind, fields in TRACE_EVENT_FIELDS.items()},
+    "event": {kind: " ".join(fields) for kind, fields in _EVENTS.items()},
     "told": {
+        **{kind: " ".join(fields) for kind, fields in MODE_EVENT_FIELDS.items()},
+        "reveal": "name bearing distance text",
+        "queued": "text",
         "cue": "cue tier",
         "strike": "id name cause result damage crit jump awareness_bonus killed",
         "hurt": "id name damage cause blocked bearing",
@@ -24,7 +29,7 @@ _FIELDS: dict[Stream, dict[str, str]] = {
     "hears": {"": "kind bearing loudness"},
     "reply": {"": "who command ok text data"},
 }
-_NAME_FIELDS = ("attacker", "victim", "who", "name")
+_NAME_FIELDS = ("attacker", "victim", "who")
 
 
 class Vocabulary:

@@ -98,7 +98,7 @@ def _sections(holder: Any, name: str = "") -> Iterator[_Section]:
             inner.append((value, f"{name}.{field.name}".lstrip(".")))
     # In TOML, every key after a table's header belongs to that table.
     keys.sort(key=lambda key: isinstance(key.value, Mapping))
-    yield _Section(name, type(holder).__doc__, keys)
+    yield _Section(name, type(holder).__doc__ or "", keys)
     for value, inner_name in inner:
         yield from _sections(value, inner_name)
 

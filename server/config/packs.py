@@ -49,7 +49,7 @@ def is_pack(path: Path) -> bool:
 
 def read_packs(paths: Iterable[Path]) -> list[PackFile]:
     """The packs' files, lowest priority first. A folder of packs is taken in name order."""
-    files = []
+    files: list[PackFile] = []
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such datapack.")
