@@ -37,7 +37,10 @@ def reach_of_edit(cells: Cells, light: Bytes, states: NDArray[Any], edited: Regi
     clear = states["opacity"] == 0
     # Sunlight that comes down on the edit may now fall, or no longer fall, far below it.
     sunlit = light[xs, ys.stop, zs] >> 4 == _FULL if ys.stop < size[1] else np.True_
-    while lowest > 0 and (sunlit := sunlit & clear.take(cells[xs, lowest - 1, zs])).any():
+    while lowest > 0 and sunlit.any():
+        layer = cells[xs, lowest - 1, zs]
+        if layer.any():
+            sunlit = sunlit & clear.take(layer)
         lowest -= 1
     high = (xs.stop - 1, ys.stop - 1, zs.stop - 1)
     return region_between((xs.start, lowest, zs.start), high, size, margin=_FULL)
@@ -89,29 +92,44 @@ def _seed(
     glow: Bytes,
 ) -> None:
     """Fill in each cell's ways, its own glow, and the sunlight that falls straight on it."""
-    size_x, size_y, size_z = cells.shape
+    size_x, size_y, _ = cells.shape
     length = ways.shape[2] - 2
     for i in range(1, ways.shape[0] - 1):
         for j in range(1, ways.shape[1] - 1):
-            x, y = low[0] + i - 1, low[1] + j - 1
-            for k in range(length):
-                source = sources[cells[x, y, np.uint64(low[2] + k)]]
-                ways[i, j, k + 1] = source
-                glow[i, j, k + 1] = source >> 8
+            row = cells[low[0] + i - 1, low[1] + j - 1, low[2] : low[2] + length]
+            row_ways, row_glow = ways[i, j], glow[i, j]
+            if _all_air(row):
+                for k in range(length):
+                    row_ways[k + 1] = _EVERY_FACE | _CLEAR
+            else:
+                for k in range(length):
+                    source = sources[row[k]]
+                    row_ways[k + 1], row_glow[k + 1] = source, source >> 8
 
     # A shaped block just outside the region shades the cells inside, so look at the border too.
+    first_z = max(low[2] - 1, 0)
     for x in range(max(low[0] - 1, 0), min(low[0] + ways.shape[0] - 1, size_x)):
         for y in range(max(low[1] - 1, 0), min(low[1] + ways.shape[1] - 1, size_y)):
-            for z in range(max(low[2] - 1, 0), min(low[2] + length + 1, size_z)):
-                own = faces[cells[x, y, np.uint64(z)]]
-                if own != 0:
-                    _close_faces(cells, faces, own, x, y, z, low, ways)
+            row = cells[x, y, first_z : low[2] + length + 1]
+            for k in range(0 if _all_air(row) else len(row)):
+                if faces[row[k]] != 0:
+                    _close_faces(cells, faces, faces[row[k]], x, y, first_z + k, low, ways)
 
+    sunny = np.uint8(_CLEAR | _ABOVE)
     for i in range(1, ways.shape[0] - 1):
         for j in range(ways.shape[1] - 2, 0, -1):
+            row_ways, row_sky, row_above = ways[i, j], sky[i, j], sky[i, j + 1]
             for k in range(length):
-                open_above = ways[i, j, k + 1] & (_CLEAR | _ABOVE) == _CLEAR | _ABOVE
-                sky[i, j, k + 1] = _FULL if open_above & (sky[i, j + 1, k + 1] == _FULL) else 0
+                lit = (np.uint8(row_ways[k + 1] & sunny) == sunny) & (row_above[k + 1] == _FULL)
+                row_sky[k + 1] = _FULL * lit
+
+
+@hot_rule
+def _all_air(row: Cells) -> bool:
+    merged = np.uint16(AIR)
+    for k in range(len(row)):
+        merged = np.uint16(merged | row[k])
+    return bool(merged == AIR)
 
 
 @hot_rule

@@ -38,7 +38,7 @@ Move = tuple[float, int, int, float]  # the feet's new height or NOTHING, action
 _NO_MOVE = (NOTHING, WALK, GROUND, 0.0)
 
 
-@hot_rule
+@rule
 def sideways(
     grid: Grid,
     walker: Walker,
@@ -90,7 +90,7 @@ def sideways(
     return to_y, action, to_hold, cost + _toll(met) + head_under * _DIVE_COST
 
 
-@hot_rule
+@rule
 def vertical(
     grid: Grid, walker: Walker, start: tuple[float, float, float], hold: int, upward: bool
 ) -> Move:
@@ -99,7 +99,7 @@ def vertical(
     to_y = math.floor(y) + 1.0 if upward else math.ceil(y) - 1.0
     here, there = state_at(grid, int(x), int(y), int(z)), state_at(grid, int(x), int(to_y), int(z))
     # One can climb to just above a ladder's top, and jump to one that starts a block up.
-    climbing = walker.climbs and (there.climbable or (upward and here.climbable))
+    climbing = walker.climbs and (there.climbable or here.climbable)
     swimming = there.water and here.water and (walker.swims or upward)
     if not (climbing or swimming) or to_y < 0 or (hold == GROUND and not upward):
         return _NO_MOVE
@@ -109,6 +109,8 @@ def vertical(
         return _NO_MOVE
     to_y = max(to_y, top)
     supported = probe(grid, walker, area, to_y - 1e-6, to_y + 1e-3)[0] != NOTHING
+    if not (supported or upward or there.climbable or there.water):
+        return _NO_MOVE
     if climbing:
         return to_y, CLIMB, GROUND if supported else LADDER, _CLIMB_COST + _toll(met)
     return to_y, SWIM, GROUND if supported else AFLOAT, _toll(met) + (not upward) * _DIVE_COST
@@ -125,10 +127,10 @@ def landing(
         ceiling = min(y, layer + 1.0) + 1e-3
         top, met_here = probe(grid, walker, area, layer + 1e-6, ceiling)
         met |= met_here
-        if top > y + 1e-3 or met_here & DOOR:
-            break
         if top != NOTHING:
-            return top, GROUND, met
+            return top if top <= y + 1e-3 else NOTHING, GROUND, met
+        if met_here & DOOR and layer + 1 <= y:
+            break
         state = state_at(grid, int(x), layer, int(z))
         if state.water or (state.climbable and walker.climbs):
             if probe(grid, walker, area, layer - 1e-6, layer + 1e-3)[0] != NOTHING:

@@ -7,7 +7,7 @@ the feet come to rest. They are found as the search goes, so the workspace is th
 import math
 from typing import Annotated
 
-from bkstealth.protocol.compiled import hot_rule, kernel, rule
+from bkstealth.protocol.compiled import hot_rule, kernel
 from bkstealth.protocol.records import Byte, Record, Rows, record
 from bkstealth.protocol.terrain.grid import Grid, Point, state_at
 from bkstealth.protocol.terrain.moves import (
@@ -194,7 +194,8 @@ def _expand(grid: Grid, search: PathSearch, walker: Walker, index: int, goal: Po
     plain = simple and plain_column(grid, x, y, z, layers)
     half = walker.width / 2 - (ROUNDING_BLOCKS if index == 0 else 0.0)
     plain_sides = walled_sides = 0
-    for move in range(_OWN_COLUMN if plain and _open_above(grid, x, y, z) else _MOVES):
+    level_only = plain and not state_at(grid, x, y + 1, z).climbable
+    for move in range(_OWN_COLUMN if level_only else _MOVES):
         next_x, next_z = x + _DX[move], z + _DZ[move]
         to_x, to_z = next_x + offset, next_z + offset
         diagonal = _FIRST_DIAGONAL <= move < _OWN_COLUMN
@@ -207,16 +208,17 @@ def _expand(grid: Grid, search: PathSearch, walker: Walker, index: int, goal: Po
             and plain_column(grid, next_x, y, next_z, layers)
         ):
             plain_sides |= 1 << move
-            to_y, action, to_hold, toll = place.y, WALK, GROUND, 0.0
+            made = (place.y, WALK, GROUND, 0.0)
         elif simple and move < _OWN_COLUMN and _walled(grid, next_x, y, next_z, layers):
             walled_sides |= 1 << move
             continue
+        elif move < _UP:
+            made = sideways(grid, walker, here, hold, to_x, to_z, half, diagonal)
         else:
-            to_y, action, to_hold, toll = _try_move(
-                grid, walker, here, hold, to_x, to_z, half, move
-            )
-            if to_y == NOTHING:
-                continue
+            made = vertical(grid, walker, (to_x, place.y, to_z), hold, move == _UP)
+        to_y, action, to_hold, toll = made
+        if to_y == NOTHING:
+            continue
         length = math.sqrt(
             (to_x - place.x) * (to_x - place.x) + (to_z - place.z) * (to_z - place.z)
         )
@@ -231,28 +233,6 @@ def _expand(grid: Grid, search: PathSearch, walker: Walker, index: int, goal: Po
             remaining = max(far_x, far_z) + (math.sqrt(2.0) - 1) * min(far_x, far_z)
             remaining += abs(goal[1] - to_y) * _HEIGHT_COST
             _enqueue(search, found, cost + remaining * _TIE_BREAK)
-
-
-@rule
-def _try_move(
-    grid: Grid,
-    walker: Walker,
-    here: Point,
-    hold: int,
-    to_x: float,
-    to_z: float,
-    half: float,
-    move: int,
-) -> tuple[float, int, int, float]:
-    if move < _UP:
-        diagonal = _FIRST_DIAGONAL <= move < _OWN_COLUMN
-        return sideways(grid, walker, here, hold, to_x, to_z, half, diagonal)
-    return vertical(grid, walker, (to_x, here[1], to_z), hold, move == _UP)
-
-
-@hot_rule
-def _open_above(grid: Grid, x: int, y: int, z: int) -> bool:
-    return not state_at(grid, x, y + 1, z).climbable
 
 
 @hot_rule

@@ -34,7 +34,7 @@ def ray_hit(grid: Grid, x0: float, y0: float, z0: float, x1: float, y1: float, z
 def clear_line(
     grid: Grid, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float
 ) -> bool:
-    return ray_hit(grid, x0, y0, z0, x1, y1, z1) >= 1.0
+    return _cast(grid, float(x0), float(y0), float(z0), float(x1), float(y1), float(z1)) >= 1.0
 
 
 @rule
@@ -70,13 +70,15 @@ def _cast(grid: Grid, x0: float, y0: float, z0: float, x1: float, y1: float, z1:
 
     dx, dy, dz = x1 - x0, y1 - y0, z1 - z0
     ray = (x0, y0, z0, inverse_of(dx), inverse_of(dy), inverse_of(dz))
-    longest = max(abs(dx), abs(dy), abs(dz), _PIECE_BLOCKS)
+    if not abs(dx) + abs(dy) + abs(dz) < 1 / _SLACK:
+        return 0.0
+    piece = _PIECE_BLOCKS / max(abs(dx), abs(dy), abs(dz), _PIECE_BLOCKS)
     # Only the part of the ray inside the map is walked, however long the rest is.
     begin, finish = _overlap(ray, -1.0, -1.0, -1.0, size_x + 1.0, size_y + 1.0, size_z + 1.0)
     begin, finish = max(begin, 0.0), min(finish, 1.0)
     nearest = 1.0
     while begin < min(finish, nearest):
-        end = min(begin + max(_PIECE_BLOCKS / longest, _SLACK), 1.0)
+        end = min(begin + piece, 1.0)
         low_x, high_x = _cells_between(x0 + dx * begin, x0 + dx * end, size_x)
         low_y, high_y = _cells_between(y0 + dy * begin, y0 + dy * end, size_y + 1)
         low_z, high_z = _cells_between(z0 + dz * begin, z0 + dz * end, size_z)
