@@ -4,6 +4,7 @@ Compiled code never allocates, so it runs without numba's reference counting.
 """
 
 import functools
+import gc
 import hashlib
 import os
 import re
@@ -15,25 +16,25 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import caching, event
-from numba.extending import register_jitable
 
-from bkstealth.protocol.linking import RuleCompiler
+from bkstealth.protocol.linking import register_rule
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_RULE_OPTIONS = {**_OPTIONS, "pipeline_class": RuleCompiler}
 _IMPORT = re.compile(r"^from (bkstealth[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def rule(function: F) -> F:
     """Let kernels call `function`. From Python it runs uncompiled, on the same records."""
-    return cast(F, register_jitable(**_RULE_OPTIONS)(function))
+    register_rule(function, forceinline=False, **_OPTIONS)
+    return function
 
 
 def hot_rule(function: F) -> F:
     """A `rule` that is always inlined: for small functions in the innermost loops."""
-    return cast(F, register_jitable(forceinline=True, **_RULE_OPTIONS)(function))
+    register_rule(function, forceinline=True, **_OPTIONS)
+    return function
 
 
 def kernel(function: F) -> F:
@@ -104,13 +105,23 @@ def _note_once(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
+class _CompileWatcher(event.Listener):  # type: ignore[misc]
+    """Says why a first start is slow, and spares it the tenth that garbage collection takes."""
+
+    _outermost: Any = None
+
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("bkstealth."):
+        dispatcher = started.data["dispatcher"]
+        if dispatcher.py_func.__module__.startswith("bkstealth."):
             _note_once("First start: compiling the engine. Later starts skip this.")
+            if gc.isenabled():
+                gc.disable()
+                self._outermost = dispatcher
 
     def on_end(self, ended: Any) -> None:
-        pass
+        if ended.data["dispatcher"] is self._outermost:
+            self._outermost = None
+            gc.enable()
 
 
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _CompileWatcher())

@@ -1,14 +1,38 @@
-"""A numba pipeline for functions that only other compiled functions call.
+"""Rules: plain functions that kernels can call, compiled once and only as part of those kernels.
 
-numba optimises every function, with all its callees, and turns it into machine code. A rule's own
-machine code never runs, since each kernel links in a copy. Leaving both steps to the kernel takes
-a third off the first start. This leans on numba's internals, hence the narrow version range.
+numba's `register_jitable` compiles a function again for each kind of caller, and optimises each
+copy into machine code that never runs. Avoiding both halves the first start. It leans on numba's
+internals, which is why pyproject.toml allows one minor version.
 """
 
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
-from numba.core import codegen, compiler
+import numba
+from numba.core import codegen, compiler, types
+from numba.core.typing.templates import infer_global
+
+# numba's types hold their dispatchers weakly.
+_dispatchers: list[Any] = []
+
+
+def register_rule(function: Callable[..., Any], **options: Any) -> None:
+    """Make compiled code that names `function` call a compiled copy of it."""
+    dispatcher = numba.njit(
+        no_cpython_wrapper=True, no_cfunc_wrapper=True, pipeline_class=_RuleCompiler, **options
+    )(function)
+    _dispatchers.append(dispatcher)
+    infer_global(function, _RuleType(dispatcher))
+
+
+class _RuleType(types.Dispatcher):  # type: ignore[misc]
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        # Otherwise each constant argument gets a copy of its own.
+        return super().get_call_type(context, tuple(map(types.unliteral, args)), kws)
+
+
+numba.extending.register_model(_RuleType)(numba.extending.models.OpaqueModel)
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -24,7 +48,7 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class RuleCompiler(compiler.Compiler):  # type: ignore[misc]
+class _RuleCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), function.__name__)
         return super().compile_extra(function)

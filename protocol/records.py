@@ -20,10 +20,10 @@ T = TypeVar("T")
 
 Byte = Annotated[int, ctypes.c_uint8]
 Int16 = Annotated[int, ctypes.c_int16]
-Int64 = Annotated[int, ctypes.c_int64]
+Int32 = Annotated[int, ctypes.c_int32]
 Float32 = Annotated[float, ctypes.c_float]
 
-_SCALARS: dict[Any, Any] = {float: ctypes.c_double, int: ctypes.c_int32, bool: ctypes.c_bool}
+_SCALARS: dict[Any, Any] = {float: ctypes.c_double, int: ctypes.c_int64, bool: ctypes.c_bool}
 
 
 class Rows(Protocol[T]):
@@ -50,7 +50,7 @@ else:
 
 
 def record(cls: type[T]) -> type[T]:
-    """Lay out a `Record` from its annotations. `int` is 32 bits wide and `float` 64."""
+    """Lay out a `Record` from its annotations. `int` and `float` are 64 bits wide."""
     structure: Any = cls
     structure._fields_ = [(name, _ctype(hint)) for name, hint in cls.__annotations__.items()]
     numba_type = numba.from_dtype(np.dtype(structure))
