@@ -108,7 +108,7 @@ def _launch(
     body.visible, body.owner, body.placed_tick = True, owner.body.uid, world.tick
     missile = world.entities[slot] = Missile(slot=slot, type=type_id, body=body, owner=owner)
     world.flying_missiles += 1
-    world.sim.buckets_fresh = False
+    world.sim.layout += 1
     world.restyle(missile)
 
     def expire() -> None:

@@ -103,7 +103,7 @@ def fly_missiles(sim: Sim, grid: Grid) -> None:
                 drag * body.vy - body.gravity,
                 drag * body.vz,
             )
-    sim.buckets_fresh = False
+    sim.layout += 1
 
 
 @hot_rule

@@ -33,7 +33,8 @@ def suspend(world: World, actor: Actor) -> None:
     """Take an actor out of play and out of sight. `spawning.enter` brings a player back."""
     body = actor.body
     was_alive = body.alive
-    body.alive = body.visible = body.sprinting = world.sim.buckets_fresh = False
+    body.alive = body.visible = body.sprinting = False
+    world.sim.layout += 1
     body.effects, body.using, body.target = 0, NOTHING, NOBODY
     actor.effects.clear()
     actor.cancel_all()
@@ -62,7 +63,8 @@ def _die(world: World, hit: Hit) -> None:
 
     def vanish() -> None:
         if isinstance(victim, Player):
-            victim.body.visible = world.sim.buckets_fresh = False
+            victim.body.visible = False
+            world.sim.layout += 1
         else:
             spawning.remove_actor(world, victim)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from bkstealth.protocol.compiled import hot_rule, rule
 from bkstealth.protocol.limits import MIB
-from bkstealth.protocol.records import Byte, Int64, Record, Rows, record
+from bkstealth.protocol.records import Byte, Record, Rows, record
 
 MAX_FIELDS = 32
 MAX_CHOICES = 16
@@ -23,7 +23,7 @@ _MAP, _ARRAY = (0x80, 0xDE), (0x90, 0xDC)
 class Output(Record):
     """`words` holds packed values, each after its length in two bytes."""
 
-    size: Int64
+    size: int
     buffer: Annotated[Rows[Byte], OUTPUT_BYTES]
     words: Annotated[Rows[Byte], WORD_POOL_BYTES]
 
@@ -45,7 +45,7 @@ class Table(Record):
 class Tracked(Record):
     """The latest values of a table's fields, with a bit for each that the last update changed."""
 
-    changed: Int64
+    changed: int
     values: Annotated[Rows[float], MAX_FIELDS]
 
 

@@ -8,7 +8,7 @@ from bkstealth.protocol.limits import (
     MAX_PLAYERS,
     MAX_VISIBLE_ENTITIES,
 )
-from bkstealth.protocol.records import Byte, Int64, Record, Rows, record
+from bkstealth.protocol.records import Byte, Record, Rows, record
 from bkstealth.protocol.wire import SOUND_KINDS
 from bkstealth.server.views.fields import Labels
 from bkstealth.server.views.packing import Output, Table, Tracked
@@ -25,8 +25,8 @@ TYPE, TICK, RESET, ME, HUD, VANISH, APPEAR, MOVE, CHANGE, SOUNDS, ID = range(len
 class Face(Record):
     """An entity as anyone might see it, worked out once a frame when it is first seen."""
 
-    frame: Int64
-    mark: Int64  # The pass in which the current viewer saw it.
+    frame: int
+    mark: int  # The pass in which the current viewer saw it.
     shown: int  # The fields that this viewer is shown.
     uid: int
     is_new: bool  # The slot held another entity when it was last seen.
@@ -67,8 +67,8 @@ class Change(Record):
 
 @record
 class ViewState(Record):
-    frame: Int64
-    passes: Int64
+    frame: int
+    passes: int
     with_sounds: bool
     open_count: int
     door_sighting_count: int
@@ -90,7 +90,7 @@ class ViewState(Record):
     door_sightings: Annotated[Rows[int], 4 * MAX_MOVED_DOORS]
     faces: Annotated[Rows[Face], MAX_ENTITIES]
     in_view: Annotated[Rows[int], MAX_ENTITIES]
-    newcomers: Annotated[Rows[Int64], MAX_ENTITIES]
+    newcomers: Annotated[Rows[int], MAX_ENTITIES]
     vanished: Annotated[Rows[int], MAX_VISIBLE_ENTITIES]
     moved: Annotated[Rows[int], MAX_VISIBLE_ENTITIES]
     changes: Annotated[Rows[Change], MAX_VISIBLE_ENTITIES]

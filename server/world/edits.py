@@ -121,6 +121,7 @@ class MapEdits:
 
     def _own_terrain(self) -> Terrain:
         world = self._world
+        world.sim.edited_tick = world.tick
         if self._terrain_is_shared:
             world.terrain, self._terrain_is_shared = world.terrain.copy(), False
         return world.terrain

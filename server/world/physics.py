@@ -182,6 +182,19 @@ def _travel(sim: Sim, grid: Grid, slot: int) -> None:
 
 
 @hot_rule
+def _is_settled(sim: Sim, body: Body) -> bool:
+    """Whether a mob stood still on the ground last tick, and nothing has changed for it since."""
+    return (
+        body.moved == 0.0
+        and body.forward == body.left == body.vx == body.vz == 0.0
+        and body.vy == RESTING_VY
+        and body.grounded
+        and not (body.jumping or body.jump_wait_ticks or body.in_water or body.kind == PLAYER)
+        and max(body.placed_tick, sim.edited_tick) < sim.tick - 1
+    )
+
+
+@hot_rule
 def _breathe(sim: Sim, slot: int) -> None:
     body = sim.bodies[slot]
     if not body.drowns or body.water_depth <= body.eye:
@@ -216,11 +229,11 @@ def move_bodies(sim: Sim, grid: Grid) -> None:
             _read_keys(sim, grid, body, sim.controls[slot])
         elif body.effects & DISABLED:
             body.forward, body.left, body.jumping = 0.0, 0.0, False
-        if not body.anchored:
+        if not body.anchored and not _is_settled(sim, body):
             _travel(sim, grid, slot)
         if body.kind == PLAYER:
             _count_footsteps(sim, body, sim.controls[slot])
         _breathe(sim, slot)
         if body.y < VOID_Y:
             signal(sim, IN_VOID, slot, NOBODY, 0.0)
-    sim.buckets_fresh = False
+    sim.layout += 1

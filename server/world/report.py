@@ -47,6 +47,7 @@ def actor_state(world: World, actor: Actor) -> dict[str, Any]:
     elif isinstance(actor, Mob):
         target = world.entities.get(body.target)
         state["rank"] = None if body.rank == NEVER_BLINDED else body.rank
+        state["doing"] = world.herd.doing(actor)
         state["awareness"] = AWARENESS_STATES[body.awareness]
         state["target"] = target.name if isinstance(target, Actor) else None
     return state
@@ -77,6 +78,13 @@ def arithmetic(world: World, name: str, field: str) -> list[str]:
         return [f"last hit, in tick {hit.tick}: {hit.arithmetic()}"]
     if field == "rank":
         return [f"rank chosen by: {world.ranks.of(actor).reason}"]
+    if isinstance(actor, Mob) and field in ("target", "awareness") and actor.body.alive:
+        players = (player for player in world.players.values() if player.body.alive)
+        return [
+            f"{player.name}: {line}"
+            for player in players
+            for line in world.herd.range_factors(actor, player).lines()
+        ]
     if isinstance(actor, Player) and field in ("meter", "tier", "watched", "ramp", "aura"):
         return meter_arithmetic(world, actor)
     return []

@@ -4,7 +4,6 @@ import math
 
 from bkstealth.protocol.angles import sin_cos, wrap_degrees
 from bkstealth.protocol.compiled import hot_rule, kernel, rule
-from bkstealth.protocol.limits import MAX_PLAYERS
 from bkstealth.protocol.terrain.grid import Grid
 from bkstealth.protocol.terrain.light import light_at
 from bkstealth.protocol.terrain.sight import clear_line
@@ -71,9 +70,11 @@ def _bucket_of(sim: Sim, body: Body) -> int:
 
 
 @rule
-def _sort_into(sim: Sim, buckets: Buckets, first_slot: int, count: int) -> None:
+def _sort_into(sim: Sim, buckets: Buckets) -> None:
     """A counting sort. Counts sit two places up, so that filling leaves each start in its own."""
-    starts = buckets.starts
+    starts, buckets.layout = buckets.starts, sim.layout
+    first_slot = buckets.first_slot
+    count = sim.other_count if first_slot else sim.player_count
     end = (sim.size_x // BUCKET_BLOCKS + 1) * (sim.size_z // BUCKET_BLOCKS + 1) + 2
     for bucket in range(end):
         starts[bucket] = 0
@@ -97,10 +98,8 @@ def gather_from(sim: Sim, buckets: Buckets, x: float, z: float, radius: float, c
 
     The dead and projectiles are among them, in no meaningful order.
     """
-    if not sim.buckets_fresh:
-        _sort_into(sim, sim.player_buckets, 0, sim.player_count)
-        _sort_into(sim, sim.other_buckets, MAX_PLAYERS, sim.other_count)
-        sim.buckets_fresh = True
+    if buckets.layout != sim.layout:
+        _sort_into(sim, buckets)
     rows = sim.size_z // BUCKET_BLOCKS + 1
     first_row = _bucket_along(z - radius, sim.size_z)
     last_row = _bucket_along(z + radius, sim.size_z)

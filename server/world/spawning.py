@@ -179,7 +179,7 @@ def place(world: World, actor: Actor, pos: Position) -> None:
     body.placed_tick = world.tick
     body.grounded = not fits(world.sim, world.terrain.grid, actor.slot, _SUPPORT_PROBE_BLOCKS)
     body.vy = physics.RESTING_VY if body.grounded else 0.0
-    world.sim.buckets_fresh = False
+    world.sim.layout += 1
 
 
 def teleport(world: World, actor: Actor, pos: Position) -> None:
@@ -253,7 +253,7 @@ def _come_alive(world: World, actor: Player | Mob, as_set_up: bool) -> None:
     body.air_ticks = state.FULL_AIR_TICKS
     body.hurt_tick = body.revealed_tick = actor.struck_tick = state.LONG_AGO
     body.health = setup.health if as_set_up and setup.health else actor.max_health
-    world.sim.buckets_fresh = False
+    world.sim.layout += 1
     gear.refresh(world, actor)
     vitals.start_healing(world, actor)
     for effect in setup.effects if as_set_up else ():

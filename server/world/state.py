@@ -10,7 +10,7 @@ from bkstealth.protocol.limits import (
     MAX_PLAYERS,
     MAX_SOUNDS_PER_TICK,
 )
-from bkstealth.protocol.records import Byte, Int64, Record, Rows, record
+from bkstealth.protocol.records import Byte, Record, Rows, record
 from bkstealth.protocol.wire import EFFECTS, KEYS
 from bkstealth.server.config.root import Config
 
@@ -92,8 +92,8 @@ class Body(Record):
     owner: int  # A projectile's: the uid that it passes through while leaving.
     placed_tick: int  # When it last spawned or was teleported.
     gravity: float  # A projectile's, in blocks per tick squared.
-    seed: Int64
-    rolls: Int64
+    seed: int
+    rolls: int
 
 
 @record
@@ -175,6 +175,8 @@ class Member(Record):
 class Buckets(Record):
     """Bodies sorted by square of the map. Bucket b is members[starts[b]:starts[b + 1]]."""
 
+    first_slot: int
+    layout: int  # The `Sim.layout` that was sorted.
     starts: Annotated[Rows[int], (MAX_MAP_SIDE_BLOCKS // BUCKET_BLOCKS + 1) ** 2 + 2]
     members: Annotated[Rows[Member], MAX_ENTITIES]
 
@@ -210,7 +212,8 @@ class Sim(Record):
     signal_count: int
     sound_count: int
     door_count: int
-    buckets_fresh: bool
+    edited_tick: int  # When a block last changed.
+    layout: int  # Counts up whenever any body appears, goes or moves.
     config: Config
     bodies: Annotated[Rows[Body], MAX_ENTITIES]
     controls: Annotated[Rows[Controls], MAX_PLAYERS]

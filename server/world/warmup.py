@@ -33,4 +33,5 @@ def compile_engine() -> None:
     for _ in range(12):
         step(world)
     views.frames()
+    world.herd.load_kernels()
     trace_line(world)

@@ -51,6 +51,7 @@ class World:
         sim.bk, sim.cloak = setup.rules != "cloak", setup.rules != "bk"
         sim.fixed_light = -1 if setup.light is None else setup.light
         sim.size_x, _, sim.size_z = setup.terrain.size
+        sim.other_buckets.first_slot = MAX_PLAYERS
         self.tick = 0
         self.day_tick = setup.day_tick
         self.schedule = Schedule()
@@ -157,7 +158,8 @@ class World:
         entity.cancel_all()
         entity.removed = True
         body = entity.body
-        body.alive = body.visible = self.sim.buckets_fresh = False
+        body.alive = body.visible = False
+        self.sim.layout += 1
         entity.body = _copy(body)
         clear(body)
         del self.entities[entity.slot]
