@@ -1,7 +1,9 @@
 """The private cues as synthesised sound. It needs the `sound` extra and an audio device."""
 
 import collections
-from collections.abc import Generator
+import contextlib
+import os
+from collections.abc import Generator, Iterator
 from typing import Any, Literal
 
 import numpy as np
@@ -12,6 +14,7 @@ Samples = NDArray[np.float32]
 
 SAMPLE_RATE = 22050
 _BUFFER_MILLISECONDS = 40
+_STDERR = 2
 _VOLUME = 0.3
 _ATTACK_SECONDS = 0.004
 
@@ -39,6 +42,19 @@ def synthesise(cue: Cue) -> Samples:
     return (wave * _VOLUME).astype(np.float32)
 
 
+@contextlib.contextmanager
+def _without_stderr() -> Iterator[None]:
+    """ALSA prints pages of complaints, straight to the descriptor, when there is no device."""
+    saved, null = os.dup(_STDERR), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, _STDERR)
+    try:
+        yield
+    finally:
+        os.dup2(saved, _STDERR)
+        os.close(saved)
+        os.close(null)
+
+
 class Speaker:
     """Mixes cues for the audio device. Until `open` finds one, it is silent."""
 
@@ -55,10 +71,18 @@ class Speaker:
         except ImportError:
             self.absence = "Sound needs an extra: pip install 'bkstealth[sound]'"
             return
+        # The null backend accepts sound anywhere, and plays it nowhere.
+        backends = [name for name in miniaudio.get_enabled_backends() if name.name != "NULL"]
+        backends.sort(key=lambda backend: backend.value)
         try:
-            device = miniaudio.PlaybackDevice(
-                miniaudio.SampleFormat.FLOAT32, 1, SAMPLE_RATE, _BUFFER_MILLISECONDS
-            )
+            with _without_stderr():
+                device = miniaudio.PlaybackDevice(
+                    miniaudio.SampleFormat.FLOAT32,
+                    nchannels=1,
+                    sample_rate=SAMPLE_RATE,
+                    buffersize_msec=_BUFFER_MILLISECONDS,
+                    backends=backends,
+                )
             stream = self.stream()
             next(stream)
             device.start(stream)

@@ -20,7 +20,7 @@ BEAT_TICKS = {"slow": 24, "medium": 14}
 
 _LOG_LINES = 500
 _MAX_MARKS = 64
-_CUE_TICKS = 40
+_CUE_TICKS = 60
 _SOUND_TICKS = 30
 _DAMAGE_TICKS = 20
 _LAST_SEEN_TICKS = 100
@@ -193,7 +193,6 @@ class Journal:
             "tier_down": Span(f"♪ falling chime: {label}", colors.ORANGE),
             "break": Span("♪ low tone: stealth broken", colors.RED),
         }.get(cue, Span(label))
-        self.say(self._cue.text, self._cue.color)
         self._play(cue)
 
     def _other_party(self, event: Event) -> tuple[Entity | None, str]:
@@ -216,7 +215,7 @@ class Journal:
         if event["awareness_bonus"] > 1:
             bonuses.append(f"off guard x{event['awareness_bonus']:.3g}")
         detail = f" ({', '.join(bonuses)})" if bonuses else ""
-        text = f"You {'kill' if event['killed'] else 'hit'} {name}: {event['damage']:.1f} damage"
+        text = f"You {'kill' if event['killed'] else 'hit'} {name} for {event['damage']:.1f}"
         self.say(f"{text}{detail}.", colors.GOLD if bonuses else colors.TEXT)
         if victim is not None:
             self._mark_damage(victim.x, victim.z, event["damage"], colors.GOLD)

@@ -63,6 +63,8 @@ def _type(game: Game, key: str, character: str | None) -> None:
 
 def _act(game: Game, action: str, seconds: float) -> None:
     attention = game.attention
+    if not attention.examining:
+        attention.cursor = None
     match action:
         case "menu" if attention.examining:
             _put_cursor_away(game)
@@ -121,7 +123,6 @@ def _play(game: Game, action: str, seconds: float) -> None:
     pilot = game.pilot
     match action:
         case _ if action in COMPASS:
-            _put_cursor_away(game)
             pilot.step(COMPASS[action], seconds)
         case _ if action.startswith("face_"):
             pilot.face(bearing(*COMPASS[action.removeprefix("face_")]))

@@ -186,15 +186,19 @@ def _paint_log(canvas: Canvas, game: Game) -> None:
         canvas.write_line(0, row, line)
 
 
+def _paint_banner(area: Canvas, row: int, text: str, color: colors.Rgb) -> None:
+    left = (area.width - len(text) - 2) // 2
+    area.write(left, row, f" {text} ", color, BOLD | REVERSE, colors.BLACK)
+
+
 def _paint_news(area: Canvas, game: Game) -> None:
     """Whatever matters more than the map does."""
     journal, source = game.journal, game.source
     width = min(area.width - 6, 56)
     if cue := journal.cue:
-        area.centre(area.height - 1, [Span(f" {cue.text} ", cue.color, BOLD | REVERSE)])
+        _paint_banner(area, area.height - 1, cue.text, cue.color)
     if source.paused and source.progress is None and game.panel is None:
-        pause = f" PAUSED: {game.keymap.label('pause')} goes on "
-        area.centre(0, [Span(pause, colors.GOLD, BOLD | REVERSE)])
+        _paint_banner(area, 0, f"PAUSED: {game.keymap.label('pause')} goes on", colors.GOLD)
     death = wrap(Span(journal.death), width)
     if source.notice:
         paint_box(area, "Connection lost", wrap(Span(source.notice), width), colors.ORANGE)

@@ -75,8 +75,8 @@ class Coach:
         yield from self._add_ally(lamp)
         yield Hint(
             FINISHED,
-            "Hide, strike, vanish. {help} lists every key. {menu} opens the menu: "
-            "a duel and a heist are waiting.",
+            "Hide, strike, vanish. {help} lists every key, and {menu} leaves. "
+            "Next, try the duel or the heist.",
         )
 
     def _hide(self, shadow: Beacon) -> _Script:
