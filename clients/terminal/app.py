@@ -12,7 +12,8 @@ from textual.app import App, ComposeResult
 
 from bkstealth.clients.terminal import warmup
 from bkstealth.clients.terminal.audio import Speaker
-from bkstealth.clients.terminal.display import Depth, Display
+from bkstealth.clients.terminal.canvas import Depth
+from bkstealth.clients.terminal.display import Display
 from bkstealth.clients.terminal.game import Exits, Game
 from bkstealth.clients.terminal.keys import QUIT_KEYS, Keymap
 from bkstealth.clients.terminal.screen import GameScreen

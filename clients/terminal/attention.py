@@ -99,6 +99,4 @@ class Attention:
         ground = self.ground
         if ground is None or (cell := ground.cell(x, z)) is None:
             return None
-        top = ground.window.level + float(ground.wall_blocks[cell])
-        y = top if ground.wall[cell] and ground.ledge[cell] else ground.floor_y(cell)
-        return Point(x + 0.5, y, z + 0.5)
+        return Point(x + 0.5, ground.floor_y(cell), z + 0.5)

@@ -6,7 +6,7 @@ character through.
 
 import unicodedata
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +15,13 @@ from rich.cells import cell_len
 from bkstealth.clients.terminal.colors import BLACK, RAISED, TEXT, Rgb
 from bkstealth.protocol.text import printable
 
+Depth = Literal["truecolor", "256", "16", "none"]
+
 BOLD, DIM, REVERSE, UNDERLINE = 1, 2, 4, 8
 SPACE = ord(" ")
 WIDE_TAIL = 0  # the second cell of a double-width character
 
+_FAINTEST_TINT = 0.2
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -55,23 +58,24 @@ class Canvas:
         fore: NDArray[np.uint8],
         back: NDArray[np.uint8],
         flags: NDArray[np.uint8],
-        shaded: bool,
+        depth: Depth,
     ) -> None:
         self.chars, self.fore, self.back, self.flags = chars, fore, back, flags
-        self.shaded = shaded
+        self.depth: Depth = depth
+        self.shaded = depth in ("truecolor", "256")
         self.height: int = chars.shape[0]
         self.width: int = chars.shape[1]
 
     @classmethod
-    def blank(cls, width: int, height: int, shaded: bool = True) -> "Canvas":
+    def blank(cls, width: int, height: int, depth: Depth = "truecolor") -> "Canvas":
         back = np.tile(np.array(BLACK, np.uint8), (height, width, 1))
         chars = np.full((height, width), SPACE, np.uint32)
-        return cls(chars, np.zeros_like(back), back, np.zeros((height, width), np.uint8), shaded)
+        return cls(chars, np.zeros_like(back), back, np.zeros((height, width), np.uint8), depth)
 
     def area(self, left: int, top: int, width: int, height: int) -> "Canvas":
         """A window onto the same cells, which clips whatever is painted through it."""
         cut = np.s_[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
-        return Canvas(self.chars[cut], self.fore[cut], self.back[cut], self.flags[cut], self.shaded)
+        return Canvas(self.chars[cut], self.fore[cut], self.back[cut], self.flags[cut], self.depth)
 
     def paste(self, other: "Canvas") -> None:
         """Copy a canvas of the same size."""
@@ -114,7 +118,7 @@ class Canvas:
         whole, eighths = divmod(round(min(max(share, 0.0), 1.0) * self.width * 8), 8)
         if not self.shaded:
             self.write(
-                0, 0, ("█" * whole + _EIGHTHS[eighths].strip()).ljust(self.width, "░"), color
+                0, 0, ("█" * whole + _EIGHTHS[eighths].strip()).ljust(self.width, "·"), color
             )
             return
         self.clear(RAISED)
@@ -124,7 +128,12 @@ class Canvas:
     def tint(self, color: Rgb, share: NDArray[np.floating] | float) -> None:
         """Blend the backgrounds towards `color`, by one share or by one for each cell."""
         shares = np.asarray(share)[..., None]
-        self.back[:] = self.back + (np.array(color, np.float64) - self.back) * shares
+        if self.depth == "256":
+            # That palette has no subtle tints, and a blend would come out grey or mottled.
+            solid = np.array(color) * (0.4 + 0.6 * shares)
+            self.back[:] = np.where(shares > _FAINTEST_TINT, solid, self.back)
+        else:
+            self.back[:] = self.back + (np.array(color, np.float64) - self.back) * shares
 
     def row_text(self, row: int) -> str:
         """One character a cell, wide tails included."""

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +12,16 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from bkstealth.clients.terminal.canvas import BOLD, DIM, REVERSE, UNDERLINE, WIDE_TAIL, Canvas
+from bkstealth.clients.terminal.canvas import (
+    BOLD,
+    DIM,
+    REVERSE,
+    UNDERLINE,
+    WIDE_TAIL,
+    Canvas,
+    Depth,
+)
 from bkstealth.clients.terminal.colors import Rgb
-
-Depth = Literal["truecolor", "256", "16", "none"]
 
 _FIRST_FIXED_COLOR = 16  # those below follow the user's theme
 _FIXED_COLORS = np.array([Color.from_ansi(n).get_truecolor() for n in range(16, 256)])
@@ -83,7 +88,7 @@ class Display(Widget):
         self.canvas = Canvas.blank(0, 0)
 
     def new_canvas(self) -> Canvas:
-        return Canvas.blank(*self.size, shaded=self._depth in ("truecolor", "256"))
+        return Canvas.blank(*self.size, self._depth)
 
     def show(self, canvas: Canvas) -> None:
         keys = _style_keys(canvas)

@@ -84,6 +84,9 @@ class Ground:
         # A ledge is a wall whose top is a floor at least three blocks across.
         inner = (self.wall_blocks > 0) & (around(self.wall_blocks) == self.wall_blocks).all(axis=0)
         self.ledge = inner | around(inner).any(axis=0)
+        self.open = self.inside & ~self.wall
+        self.floor = self.open | self.ledge
+        self.rise = np.where(self.ledge, self.wall_blocks, self.rise)
 
         layers = np.arange(cells.shape[2])
         features = tiles["feature"][cells] & (layers >= layer[..., None]) & (layers <= _HEAD + 1)
@@ -96,7 +99,6 @@ class Ground:
             read_light(grid, darkening, window.west, window.north, layers_y, self.light)
         block_light = _pick(_cut(grid.light, window), feet + _LAYERS_BELOW) & 15
         self.lamplit = (block_light >= self.light) & (block_light > 0)
-        self.open = self.inside & ~self.wall
 
     def cell(self, x: float, z: float) -> tuple[int, int] | None:
         """The index of a position's cell, if that is in both the window and the map."""
@@ -113,9 +115,9 @@ class Ground:
         return distances
 
     def in_sight(self, eye: tuple[float, float, float], among: Mask, above_floor: float) -> Mask:
-        """Those open cells of `among` that `eye` can see a point above."""
+        """Those floor cells of `among` that `eye` can see a point above."""
         window = self.window
-        seen = np.ascontiguousarray(among & self.open)
+        seen = np.ascontiguousarray(among & self.floor)
         heights = np.ascontiguousarray(self.rise + (window.level + above_floor))
         origin = float(eye[0]), float(eye[1]), float(eye[2])
         keep_in_sight(self.terrain.grid, origin, window.west, window.north, heights, seen)

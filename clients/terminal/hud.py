@@ -80,12 +80,13 @@ def _hotbar(picture: Picture, width: int) -> Line:
             if item is None and slot != held:
                 continue
             name = words.item_name(item or "fist")
-            if item and words.is_bow(item):
+            name = name if slot == held else name[:letters]
+            if item and words.is_bow(item) and name:
                 name += f" {status.arrows}"
             if slot == held:
                 line.append(Span(f" {slot + 1} {name} ", colors.TEXT, BOLD | REVERSE))
             else:
-                line += [Span(f" {slot + 1} ", colors.GOLD), Span(f"{name[:letters]} ".lstrip())]
+                line += [Span(f" {slot + 1} ", colors.GOLD), Span(f"{name} ".lstrip())]
         if line_width(line) <= width:
             break
     return line

@@ -24,7 +24,8 @@ _MAX_CONES = 24
 _MAX_FIGURES = 300
 _CHIP: Rgb = (14, 14, 20)
 _CONE: Rgb = (235, 60, 40)
-_AURA: Rgb = (95, 95, 255)
+_HARMLESS_CONE: Rgb = (36, 150, 64)
+_AURA: Rgb = (70, 70, 255)
 _FLASH_TICKS = 4
 _MISSILE_GLYPHS = "|/-\\"
 
@@ -91,11 +92,11 @@ class MapView:
         me = picture.me
         eye = None if picture.status.spectator else (me.x, me.eye_y, me.z)
         if (key, eye) != self._backdrop_key:
-            in_sight = ground.open
+            in_sight = ground.floor
             if eye is not None:
                 near = ground.distances(me.x, me.z) <= picture.welcome.stealth.view_radius
                 in_sight = ground.in_sight(eye, near, STANDING_EYE_BLOCKS)
-            self._backdrop = Canvas.blank(canvas.width, canvas.height, canvas.shaded)
+            self._backdrop = Canvas.blank(canvas.width, canvas.height, canvas.depth)
             self._scenery.paint(self._backdrop, in_sight)
             self._backdrop_key = (key, eye)
         canvas.paste(self._backdrop)
@@ -130,7 +131,7 @@ def _paint_cones(canvas: Canvas, ground: Ground, picture: Picture, creatures: li
         if words.can_look(entity):
             cone = harmless if words.is_blinded(picture, entity) else draining
             cone |= _cone(ground, picture, entity, degrees)
-    _wash(canvas, harmless & ~draining, (70, 140, 90), "'")
+    _wash(canvas, harmless & ~draining, _HARMLESS_CONE, "'")
     _wash(canvas, draining, _CONE, "!")
     if not picture.status.spectator:
         aura = ground.distances(picture.me.x, picture.me.z) <= picture.hud.aura / 2

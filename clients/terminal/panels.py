@@ -14,7 +14,7 @@ _HELP_COLUMNS = 36
 _LEGEND = (
     (Span("@→", colors.WHITE, REVERSE), "you, and your facing"),
     (Span("Z←", colors.GREEN), "an unaware mob"),
-    (Span("? !", colors.GOLD), "above it: distracted, alert"),
+    (Span("? !", colors.GOLD), "above: distracted, alert"),
     (Span("zZ xx", colors.BLUE), "asleep; cannot see"),
     (Span("« »", colors.WHITE), "your target"),
     (Span("?", colors.MUTED), "where one was last seen"),

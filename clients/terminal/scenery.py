@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bkstealth.clients.terminal.canvas import BOLD, DIM, SPACE, Canvas
-from bkstealth.clients.terminal.colors import BLACK
+from bkstealth.clients.terminal.canvas import BOLD, DIM, SPACE, Canvas, Depth
+from bkstealth.clients.terminal.colors import BLACK, GOLD
 from bkstealth.clients.terminal.ground import DROP_BLOCKS, Ground, Mask, around
 
 _Colors = NDArray[np.float64]
@@ -18,7 +18,7 @@ _BRIGHTNESS = 0.9 * (np.arange(16) / 15) ** 1.35
 _STEP_BLOCKS = 0.3
 
 # Without backgrounds, the floor's glyph has to tell the light: one for each level, 0 to 15.
-_LIGHT_GLYPHS = ["· "] * 4 + ["··"] * 4 + ["::"] * 4 + ["░░"] * 4
+_LIGHT_GLYPHS = ["· "] * 5 + [": "] * 4 + ["::"] * 4 + ["░░"] * 3
 
 
 def _codes(glyph: str) -> list[int]:
@@ -35,15 +35,20 @@ class Scenery:
         self.ground = ground
         features = ground.tiles[ground.feature]
         floods = features["floods"][..., None]
-        self._material = np.where(floods, features["color"], ground.tiles["material"][ground.surface])
+        self._material = np.where(
+            floods, features["color"], ground.tiles["material"][ground.surface]
+        )
         self._exposed_wall = ground.wall & around(ground.open).any(axis=0)
+        self._solid = ground.wall & (self._exposed_wall | ~ground.ledge)
         self._marked = np.zeros_like(ground.wall)
         self._glyphs = _LIGHT_CODES[np.zeros_like(ground.light) if shaded else ground.light]
         self._edges = self._mark_heights()
-        self._mark(ground.wall, "##" if shaded else "██")
-        self._mark(ground.wall & ~self._exposed_wall, "  ")
+        self._mark(self._solid, "  ")
+        self._mark(self._exposed_wall, "##" if shaded else "██")
         for blocks in range(2, 5):
-            self._mark(ground.ledge & self._exposed_wall & (ground.wall_blocks == blocks), f"+{blocks}")
+            self._mark(
+                ground.ledge & self._exposed_wall & (ground.wall_blocks == blocks), f"+{blocks}"
+            )
 
         self._glows = features["glows"]
         self._featured = features["feature"] & (~ground.wall | self._glows)
@@ -70,21 +75,25 @@ class Scenery:
         edges: Mask = raised | sunken
         return edges
 
-    def _colors(self, floor_in_sight: Mask, hidden: Mask) -> tuple[_Colors, _Colors]:
-        ground, material = self.ground, self._material
+    def _colors(self, floor_in_sight: Mask, hidden: Mask, depth: Depth) -> tuple[_Colors, _Colors]:
+        ground, material, solid = self.ground, self._material, self._solid
         # A wall takes the light of the side that you see, not that of the room behind it.
-        sides = around(floor_in_sight) | (around(ground.open) & hidden)
-        light = np.where(ground.wall, (around(ground.light) * sides).max(axis=0), ground.light)
-        lamplit = np.where(ground.wall, (around(ground.lamplit) & sides).any(axis=0), ground.lamplit)
+        sides = around(ground.open) & (around(floor_in_sight) | hidden)
+        light = np.where(solid, (around(ground.light) * sides).max(axis=0), ground.light)
+        lamplit = np.where(solid, (around(ground.lamplit) & sides).any(axis=0), ground.lamplit)
         lit = material * np.where(lamplit[..., None], _LAMP, _SKY)
         share = _BRIGHTNESS[light][..., None]
         floor = _SHADOW + material * 0.05 + (lit - _SHADOW) * share
         wall = _WALL_SHADOW + material * 0.12 + (lit + 40 - _WALL_SHADOW) * share
-        is_wall = ground.wall[..., None]
-        fore, back = np.where(is_wall, wall * 0.62, floor * 1.1 + 46), np.where(is_wall, wall, floor)
-        back[ground.wall & ~self._exposed_wall] *= 0.55
-        back[ground.rise < -DROP_BLOCKS] *= 0.4
+        back = np.where(solid[..., None], wall, floor)
+        fore = np.where(solid[..., None], wall * 0.62, floor * 1.1 + 46)
+        back[solid & ~self._exposed_wall] *= 0.55
+        back[ground.rise < -DROP_BLOCKS] *= 0.6
         fore[self._edges] += 36
+        if depth == "256":
+            # Only that palette's greys are fine enough to show each level of light.
+            fore[:], back[:] = fore.mean(axis=2)[..., None], back.mean(axis=2)[..., None]
+            fore[lamplit & ~solid & ~hidden & (light > 5)] = GOLD
         fore[self._featured] = self._feature_colors
         for colors in (fore, back):
             unseen = colors[hidden]
@@ -98,12 +107,12 @@ class Scenery:
         borders_sight = around(floor_in_sight).any(axis=0)
         hidden = ~(floor_in_sight | (self._marked & borders_sight))
         glyphs = self._glyphs.copy()
-        fore, back = self._colors(floor_in_sight, hidden)
+        fore, back = self._colors(floor_in_sight, hidden, canvas.depth)
         flags = np.where(self._glows, BOLD, 0)
         if canvas.shaded:
             glyphs[hidden & ~self._marked] = SPACE
         else:
-            glyphs[hidden & ~self._marked & (ground.light < 8)] = SPACE
+            glyphs[hidden & ~self._marked & (ground.light < 9)] = SPACE
             glyphs[hidden & self._exposed_wall & ~ground.ledge] = ord("▒")
             fore[~self._featured] = 200
             flags = np.where(hidden, DIM, flags)

@@ -17,8 +17,8 @@ from bkstealth.clients.terminal.striking import STRONG_CHARGE
 from bkstealth.protocol.wire import TICKS_PER_SECOND
 
 _FULL_AIR_TICKS = 300
-_HEALTH: Rgb = (150, 50, 56)
-_CHARGE: Rgb = (110, 96, 50)
+_HEALTH: Rgb = (140, 36, 44)
+_CHARGE: Rgb = (110, 96, 36)
 _SIDES_SHOWN = 4
 _ROWS_PER_CREATURE = 3
 
@@ -70,7 +70,7 @@ class Sidebar:
             row.back[:, : math.ceil(min(max(share, 0), 1) * row.width)] = color
             self._line([Span(f" {label}", colors.WHITE)], f"{reading} ", colors.WHITE)
         else:
-            row.area(7, 0, row.width - 13, 1).bar(share, color)
+            row.area(7, 0, row.width - 13, 1).bar(share, colors.TEXT)
             self._line([Span(label)], reading, colors.TEXT)
 
     def _way_to(self, pos: Point) -> str:
@@ -171,7 +171,7 @@ class Sidebar:
             blocks[index].name for index in (ground.feature[cell], ground.surface[cell]) if index
         ]
         self._paragraph(Span(" on ".join(dict.fromkeys(map(words.plain, names))) or "a long drop"))
-        if ground.wall[cell]:
+        if not ground.floor[cell]:
             height = ground.wall_blocks[cell]
             self._line([Span(f"A wall, {height} high." if height else "A wall.", colors.MUTED)])
         else:

@@ -35,7 +35,8 @@ def _paint_logo(canvas: Canvas, rows_below: int) -> int:
     left = (canvas.width - width) // 2
     rows, columns = np.ogrid[: canvas.height, : canvas.width]
     from_lamp = np.hypot((columns // 2) - (left - 4) // 2, rows - top - 1)
-    canvas.tint((96, 80, 52), (1 - from_lamp.round() / 15).clip(0, 1) ** 2)
+    if canvas.depth == "truecolor":
+        canvas.tint((96, 80, 52), (1 - from_lamp.round() / 15).clip(0, 1) ** 2)
     canvas.write(left - 4, top + 1, "☼", colors.GOLD, BOLD)
     for row, text in enumerate(_LOGO):
         for column, char in enumerate(text):
