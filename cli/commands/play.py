@@ -128,6 +128,6 @@ def _login_name() -> str:
 
 def _open_seats(scenario: str) -> list[str]:
     """The scenario's players that no bot plays. Loading it whole would wait on the compiler."""
-    from bkstealth.scenarios.load import _read as read_scenario
+    from bkstealth.scenarios.load import read_scenario
 
     return [player.name for player in read_scenario(scenario)[0].player if player.bot is None]
