@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bkstealth.clients.bot import Bot, Outcome
+    from bkstealth.clients.bot import Bot
     from bkstealth.clients.clues import Clue
     from bkstealth.clients.events import (
         Appeared,
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         Vanished,
     )
     from bkstealth.clients.state import Entity, Point, Reply
+    from bkstealth.clients.walking import Outcome
 
 __all__ = [
     "Appeared",
@@ -49,7 +50,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # The Bot API brings in numba, so it loads only when it is asked for.
     if name in __all__:
-        for part in ("state", "events", "clues", "bot"):
+        for part in ("state", "events", "clues", "walking", "bot"):
             module = importlib.import_module(f"{__name__}.{part}")
             if hasattr(module, name):
                 return getattr(module, name)

@@ -14,7 +14,9 @@ async def play(bot: Bot) -> None:
         elif bot.has("bow") and bot.status.arrows and bot.distance_to(enemy) > TOO_CLOSE_BLOCKS:
             await snipe(bot, enemy)
         else:
-            await fence(bot, enemy)
+            bot.select("sword")
+            bot.hold("sprint")
+            await bot.engage(enemy)
 
 
 async def lurk(bot: Bot) -> None:
@@ -29,10 +31,3 @@ async def snipe(bot: Bot, enemy: Entity) -> None:
     bot.hold("sneak")
     cornered = bot.until(lambda: bot.distance_to(enemy) < TOO_CLOSE_BLOCKS and bot.me.draw < 0.6)
     await bot.race(bot.shoot(enemy), cornered)
-
-
-async def fence(bot: Bot, enemy: Entity) -> None:
-    bot.select("sword")
-    bot.hold("sprint")
-    if await bot.goto(enemy, within=3.0):
-        await bot.strike(enemy, jump=bot.hud.tier < 2 and bot.me.charge < 1)

@@ -1,15 +1,22 @@
 """Never hides. Sprints from room to room, follows noises, and fights with jump attacks."""
 
-from bkstealth.clients import Bot, Entity
+from bkstealth.clients import Bot, Entity, Hurt
 
 
 async def play(bot: Bot) -> None:
     while True:
         await bot.until(lambda: bot.me.alive)
-        if enemy := bot.nearest_enemy():
-            await fight(bot, enemy)
-        else:
+        enemy = bot.nearest_enemy()
+        if enemy is None:
             await search(bot)
+        elif enemy.opacity < 0.4 and 4 < bot.distance_to(enemy) < 7 and bot.has("shield"):
+            await stare_down(bot, enemy)
+        else:
+            bot.hold("sprint")
+            if bot.distance_to(enemy) < 7:
+                await bot.engage(enemy)
+            else:
+                await bot.goto(enemy, within=6.5, until=lambda: bot.events_of(Hurt))
 
 
 async def search(bot: Bot) -> None:
@@ -20,10 +27,13 @@ async def search(bot: Bot) -> None:
     await bot.goto(spot, within=1.2, until=lambda: bot.nearest_enemy() or bot.clue is not clue)
 
 
-async def fight(bot: Bot, enemy: Entity) -> None:
+async def stare_down(bot: Bot, hider: Entity) -> None:
+    """A well-hidden enemy hits too hard to rush. Drain their meter from behind the shield."""
+    bot.hold("use")
+    for _ in range(200):
+        bot.look_at(hider)
+        await bot.tick()
+        if not hider.visible or hider.opacity >= 0.4 or hider.swinging:
+            break
     bot.hold("sprint")
-    if await bot.goto(
-        enemy, within=bot.random.uniform(3.0, 5.0), until=lambda: bot.nearest_enemy() is not enemy
-    ):
-        bot.hold("forward", "sprint")
-        await bot.strike(enemy, jump=not (bot.me.charge == 1 and bot.in_reach(enemy)))
+    await bot.engage(hider)

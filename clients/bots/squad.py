@@ -1,6 +1,6 @@
 """A team player. It lists each teammate as an ally, so that they can hide side by side."""
 
-from bkstealth.clients import Bot, Entity
+from bkstealth.clients import Bot
 
 
 async def play(bot: Bot) -> None:
@@ -12,7 +12,8 @@ async def play(bot: Bot) -> None:
                 greeted.add(mate.name)
                 await bot.command(f"/bkstealth add {mate.name}")
         if enemies := [enemy for enemy in bot.enemies() if bot.distance_to(enemy) < 7]:
-            await gang_up(bot, min(enemies, key=lambda enemy: enemy.health))
+            bot.hold("sprint")
+            await bot.engage(min(enemies, key=lambda enemy: enemy.health))
         else:
             bot.hold("sneak")
             await bot.race(advance(bot), bot.until(lambda: threatened(bot), timeout=60))
@@ -25,7 +26,7 @@ def threatened(bot: Bot) -> bool:
 
 async def advance(bot: Bot) -> None:
     """Fill the meter, then creep forward together behind the first of the team by name."""
-    await bot.until(lambda: bot.hud.tier == 4)
+    await bot.until(lambda: bot.hud.tier == 4 or bot.hud.watched)
     leader = min(bot.teammates(), key=lambda mate: mate.name or "", default=None)
     if enemy := bot.nearest_enemy():
         await bot.goto(enemy, prefer_dark=True)
@@ -36,11 +37,3 @@ async def advance(bot: Bot) -> None:
         await bot.goto(
             bot.clue.pos if bot.clue else bot.dark_spot(24), within=1.2, prefer_dark=True
         )
-
-
-async def gang_up(bot: Bot, enemy: Entity) -> None:
-    if bot.in_reach(enemy):
-        await bot.strike(enemy, jump=bot.hud.tier < 2 and bot.me.charge < 1)
-    else:
-        bot.hold("sprint")
-        await bot.timeout(10, bot.goto(enemy, within=1.0, until=lambda: bot.in_reach(enemy)))

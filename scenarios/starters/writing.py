@@ -35,10 +35,10 @@ def write_starter(kind: Kind, path: Path, like: str | None = None) -> None:
     elif kind == "bot":
         text = load_bot(like).source
     else:
-        from bkstealth.scenarios.load import builtin_scenarios, find_scenario
+        from bkstealth.scenarios.load import BUILTIN_FOLDER, builtin_scenarios
 
         name = choose(like, builtin_scenarios(), "built-in scenario")
-        text = find_scenario(name).read_text(encoding="utf-8")
+        text = (BUILTIN_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
     if path.exists():
         raise InputError(f"{path} already exists. Give another name.")
     try:

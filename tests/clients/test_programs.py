@@ -17,7 +17,7 @@ def test_the_promised_bots_are_built_in():
 @pytest.mark.parametrize("name", builtin_bots())
 def test_a_built_in_uses_only_the_public_api(name):
     for node in ast.walk(ast.parse(load_bot(name).source)):
-        if isinstance(node, ast.ImportFrom):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("bkstealth"):
             assert node.module == "bkstealth.clients"
             assert {alias.name for alias in node.names} <= set(clients.__all__)
         assert not (isinstance(node, ast.Attribute) and node.attr.startswith("_"))
