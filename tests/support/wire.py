@@ -1,5 +1,7 @@
 """A host and its clients with no socket between them."""
 
+import asyncio
+
 from bkstealth.clients.picture import Picture
 from bkstealth.protocol.codec import decode, encode
 from bkstealth.server.net.host import Host
@@ -77,3 +79,25 @@ def run(host, ticks):
     for _ in range(ticks):
         host.pass_time(0.05)
         host.tick()
+
+
+FIELD = """
+[world]
+size = [32, 12, 32]
+light = 0
+fill = [{ block = "stone", from = [0, 0, 0], to = [31, 0, 31] }]
+"""
+
+
+def write_scenario(folder, actors=""):
+    """A dark, open field with these TOML tables on it."""
+    path = folder / "field.toml"
+    path.write_text(f"{FIELD}\n[config]\ncrit.base_chance = 0\n{actors}")
+    return path
+
+
+async def until(condition):
+    """Let sockets work until `condition()` holds. The limit only keeps a failure from hanging."""
+    async with asyncio.timeout(60):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.002)
