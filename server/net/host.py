@@ -89,7 +89,7 @@ class Host:
         self._store = store
         self._bots = bots
         self._recording = recording
-        self._cast = {player.name.lower() for player in world.setup.players}
+        self._cast = {name.lower() for name in world.players}
         self._arrivals: dict[Session, Hello] = {}
         self._sessions: dict[Viewer, Session] = {}
         self._viewers: dict[Session, Viewer] = {}

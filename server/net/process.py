@@ -24,15 +24,16 @@ def run_until_stopped(
     until_stdin_closes: bool = False,
 ) -> None:
     """Serve until SIGINT, SIGTERM, SIGHUP or `/stop`. `greeting` is printed once it is ready."""
-    root = logging.getLogger()
-    earlier_handlers = root.handlers
+    root, ours = logging.getLogger(), logging.getLogger("bkstealth")
+    earlier = root.handlers, ours.level
     with closing(Printer()) as printer:
         root.handlers = [printer]
-        logging.getLogger("bkstealth").setLevel(logging.INFO)
+        ours.setLevel(logging.INFO)
         try:
             run_fast(lambda: _serve(serving, greeting, printer, until_stdin_closes))
         finally:
-            root.handlers = earlier_handlers
+            root.handlers = earlier[0]
+            ours.setLevel(earlier[1])
 
 
 async def _serve(

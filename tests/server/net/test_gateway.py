@@ -5,6 +5,7 @@ import json
 import shutil
 import socket
 import subprocess
+from unittest.mock import Mock
 
 import msgpack
 import pytest
@@ -18,6 +19,7 @@ from bkstealth.protocol import limits
 from bkstealth.scenarios.stepped import stepped_server
 from bkstealth.server.net import gateway
 from bkstealth.server.net.lag import Lag
+from bkstealth.server.world.actions import Command
 from support.wire import until, write_scenario
 
 HELLO = {"type": "hello", "version": 1, "name": "raw"}
@@ -229,8 +231,10 @@ async def test_a_client_that_stops_reading_costs_little_and_is_resynced_or_dropp
     (peer,) = (p for p in server.live.gateway.peers if p.session.seat.name == "raw")
     await next_of(websocket, "tick")
     websocket.transport.pause_reading()
-    for _ in range(40):
-        server.world.emit({"type": "chat", "from": None, "text": "x" * 30_000}, public=True)
+    console = Mock()
+    for _ in range(25):
+        for _ in range(150):
+            server.live.host.submit(Command(None, 0, "x" * 250, operator=True), console)
         await server.step()
     assert limits.RESYNC_BACKLOG_BYTES < peer.backlog_bytes() < 2 * limits.RESYNC_BACKLOG_BYTES
     if wakes:
@@ -269,7 +273,7 @@ async def test_tls_works_for_those_who_trust_the_certificate(tmp_path):
     options = {"tls_certificate": certificate, "tls_key": key}
     async with stepped_server(scenario=write_scenario(tmp_path), **options) as server:
         assert server.url.startswith("wss://")
-        with pytest.raises(ConnectionFailed, match="self.signed"):
+        with pytest.raises(ConnectionFailed, match=r"self.signed"):
             await Connection(server.url, "wary").open()
         alice = await server.connect("alice", ca_file=certificate)
         await server.step(3)
