@@ -27,7 +27,7 @@ _LAYERS = re.compile(
     r"(?:\s*fill\s+([^#]+))?\s*(#.*)?",
     re.IGNORECASE,
 )
-_ENTRY = re.compile(r"(\S)\s*=\s*(\w[^#]*)(#.*)?")
+_ENTRY = re.compile(r"(\S)\s*=\s*([\"']?\w[^#]*)(#.*)?")
 _HEADER_LIKE = re.compile(r"\[\s*l[a-z]{3}", re.IGNORECASE)
 _COMMENT_LIKE = re.compile(r"#\s+\w\w")
 _ON_A_WALL = ("ladder", "wall_torch", "wall_sign", "wall_banner")
@@ -60,7 +60,8 @@ class _Sheet:
     drawings: list[_Drawing] = attrs.field(factory=list)
 
     def code_for(self, text: str) -> int:
-        if text.split()[0].lower() == "spawn":
+        text = text.strip().strip("\"'")
+        if text.lower().split()[:1] == ["spawn"]:
             self.meanings.append(_parse_spawn(text))
         else:
             self.palette.resolve_typed(text)
@@ -206,7 +207,10 @@ def _fit_to_neighbours(
 ) -> None:
     """Work out the facings, halves and sides that the legend leaves unsaid."""
     loose = np.zeros(max(blocks, default=0) + 1, np.bool_)
-    for code, text in blocks.items():
+    # Doors go first, so that nothing hangs on a wall that a door's top then replaces.
+    for code, text in sorted(
+        blocks.items(), key=lambda item: not palette.resolve(item[1]).two_high
+    ):
         block, said = palette.resolve(text), split_block(text)[1]
         loose[code] = joining.sides_unsaid(text, block)
         in_a_gap = block.like.endswith(("_door", "_fence_gate"))
