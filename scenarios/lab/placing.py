@@ -22,9 +22,10 @@ _MOST_PLAYERS_KEPT_APART = 16
 
 
 def with_spawns(setup: Setup, player_count: int) -> Setup:
-    """Give a map that has no spawn points some, all within a short walk of each other."""
-    placed = sum(player.pos is not None for player in setup.players)
-    if setup.spawns or player_count <= placed == len(setup.players):
+    """Give a map that has too few starting places more, within a short walk of each other."""
+    player_count = max(player_count, len(setup.players))
+    known = {spawn.pos for spawn in setup.spawns} | {one.pos for one in setup.players if one.pos}
+    if player_count <= len(known):
         return setup
     ground = _main_ground([(x, y, z) for x, y, z in setup.terrain.standable().tolist()])
     if not ground:
@@ -34,7 +35,7 @@ def with_spawns(setup: Setup, player_count: int) -> Setup:
     del ground[max(_GROUND_CELLS, _GROUND_CELLS_PER_PLAYER * player_count) :]
     chosen = random.Random(0).sample(ground, min(len(ground), max(4 * _CHOICES, player_count)))
     spawns = (SpawnPoint(pos, yaw_towards(x - pos[0], z - pos[2])) for pos in chosen)
-    return attrs.evolve(setup, spawns=tuple(spawns))
+    return attrs.evolve(setup, spawns=(*setup.spawns, *spawns))
 
 
 def place(setup: Setup, players: Sequence[PlayerSetup], seed: int) -> tuple[PlayerSetup, ...]:
@@ -45,8 +46,10 @@ def place(setup: Setup, players: Sequence[PlayerSetup], seed: int) -> tuple[Play
         if player.pos is not None or not setup.spawns:
             continue
         used = {other.pos for other in placed}
-        own = [spawn for spawn in setup.spawns if spawn.team == player.team] or setup.spawns
-        free = [spawn for spawn in own if spawn.pos not in used] or own
+        unused = [spawn for spawn in setup.spawns if spawn.pos not in used]
+        own = [spawn for spawn in setup.spawns if spawn.team == player.team]
+        free = [spawn for spawn in own if spawn.pos not in used] or (player.team and own) or unused
+        free = free or list(setup.spawns)
         rivals = []
         if len(placed) <= _MOST_PLAYERS_KEPT_APART:
             rivals = [p.pos for p in placed if p.pos and (p.team is None or p.team != player.team)]

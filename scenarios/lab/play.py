@@ -25,7 +25,8 @@ def seat_game(job: Job, ticket: Ticket) -> Seating:
 
 def tracked_tickets(job: Job) -> list[Ticket]:
     """The few games whose paths and meters a report shows, spread over the fixtures."""
-    count = min(len(job.fixtures), TRACKED_GAMES)
+    # A sweep shows its two ends, on the same seeds.
+    count = min(len(job.fixtures), 2 if job.kind == "sweep" else TRACKED_GAMES)
     spread = [round(n * (len(job.fixtures) - 1) / max(count - 1, 1)) for n in range(count)]
     seeds = job.seeds[:TRACKED_GAMES]
     return [Ticket(fixture, seed) for seed in seeds for fixture in spread][:TRACKED_GAMES]

@@ -24,7 +24,7 @@ from bkstealth.server.config.root import Config
 Colours = Mapping[str, str]
 
 _INK, _FAINT, _PAPER, _WALL = "#aab3c5", "#2b3242", "#171b25", "#4a5266"
-_LIGHT = LinearSegmentedColormap.from_list("light", ["#07090f", "#2b2a26", "#8d7f55"])
+_LIGHT = LinearSegmentedColormap.from_list("light", ["#07090f", "#463f2b", "#b8a468"])
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "text.parse_math": False,

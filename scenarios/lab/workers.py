@@ -35,6 +35,10 @@ class BotCrashError(Exception):
     """Stands in for the turn in which a bot took its process down."""
 
 
+# These keep their bots alive, whose `finally` blocks would otherwise run when they are collected.
+_crashes: list[BotCrashError] = []
+
+
 @attrs.define
 class _Attempt:
     """A game to play. `doomed` has, by player number, the turn at which they forfeit and why."""
@@ -195,6 +199,7 @@ def _turn_keeper(names: list[str], turn: Any, attempt: _Attempt) -> Callable[[st
         turn[0] = number = numbers[name]
         turn[1] += 1
         if number in doomed and turn[1] >= doomed[number][0]:
-            raise BotCrashError(doomed.pop(number)[1])
+            _crashes.append(BotCrashError(doomed.pop(number)[1]))
+            raise _crashes[-1]
 
     return before_turn

@@ -48,7 +48,9 @@ class Duel(ScoredMode):
     def prepare_game(self) -> None:
         members = list(self.lobby.members)
         if self._queue and len(members) == _DUELLISTS and self.result is not None:
+            challenger = self._queue.pop(0)
             self._send_to_queue(next(one for one in members if one.name != self.result.winner))
+            self.lobby.admit(challenger)
         self._call_up()
 
     def _call_up(self) -> None:

@@ -12,6 +12,7 @@ from bkstealth.protocol.wire import MOVE_ROW_LENGTH, POSITION_STEPS_PER_BLOCK, Y
 Plain = dict[str, Any]
 
 _PLACE = ("x", "y", "z", "yaw", "pitch")
+_MOVED = {"x", "y", "z", "yaw"}
 _SPECTATORS_ONLY = ("uid", "meter", "tier", "watched", "target")
 _GEAR: Plain = {"gear": None, "blocking": False, "drawing": False}
 
@@ -125,15 +126,21 @@ class Viewpoint:
         vanish = [
             entity_id for entity_id in self._sent if entity_id in freed or entity_id not in now
         ]
-        appear, change = [], []
+        appear, change, move = [], [], []
         for entity_id, fields in now.items():
             before = None if entity_id in freed else self._sent.get(entity_id)
             if before is None:
                 appear.append(fields)
-            elif changed := {key: fields[key] for key in fields if fields[key] != before.get(key)}:
-                change.append({"id": entity_id, **changed})
+                continue
+            changed = {key for key in fields if fields[key] != before.get(key)}
+            if changed & _MOVED:
+                steps = (round((fields[a] - before[a]) * POSITION_STEPS_PER_BLOCK) for a in "xyz")
+                yaw = round(fields["yaw"] * YAW_STEPS_PER_TURN / 360) % YAW_STEPS_PER_TURN
+                move += [entity_id, *steps, yaw]
+            if changed - _MOVED:
+                change.append({"id": entity_id, **{key: fields[key] for key in changed - _MOVED}})
         self._sent = now
-        lists = {"vanish": vanish, "appear": appear, "change": change}
+        lists = {"vanish": vanish, "appear": appear, "move": move, "change": change}
         return {key: items for key, items in lists.items() if items}
 
     def _follow(self, truth: Plain) -> None:
