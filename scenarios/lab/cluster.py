@@ -13,7 +13,6 @@ from pathlib import Path
 import attrs
 
 from bkstealth.protocol.errors import InputError
-from bkstealth.scenarios.lab.companions import companions
 from bkstealth.scenarios.lab.job import Game, Job, Ticket
 from bkstealth.scenarios.lab.journal import engine_version
 from bkstealth.scenarios.lab.workers import Workers
@@ -42,7 +41,7 @@ def play_on_cluster(
         if not client.nthreads():
             _log.warning("The cluster at %s has no workers yet. Waiting for one.", address)
         # As a task, unlike scattered data, the parcel survives the loss of a worker.
-        parcel = client.submit(bytes, _pack(job), key=f"job-{run_id}")
+        parcel = client.submit(bytes, pickle.dumps(job), key=f"job-{run_id}")
         size = len(tickets) // _MOST_TASKS + 1
         shares = [tickets[start : start + size] for start in range(0, len(tickets), size)]
         options = {"parcel": parcel, "run_id": run_id, "version": engine_version()}
@@ -58,17 +57,11 @@ def play_on_cluster(
                 client.run(_finish, run_id, on_error="ignore")
 
 
-def _pack(job: Job) -> bytes:
-    own = {spec: bot for spec, bot in job.programs.items() if spec.lower().endswith(".py")}
-    return pickle.dumps((job, {spec: companions(bot) for spec, bot in own.items()}))
-
-
 def _unpack(parcel: bytes, folder: Path) -> Job:
     """Write out the files that go with the user's bots, and point the bots at them."""
-    job: Job
-    job, files_by_spec = pickle.loads(parcel)
+    job: Job = pickle.loads(parcel)
     programs = dict(job.programs)
-    for number, (spec, files) in enumerate(files_by_spec.items()):
+    for number, (spec, files) in enumerate(job.files.items()):
         home = folder / str(number)
         for name, data in files.items():
             (home / name).parent.mkdir(parents=True, exist_ok=True)

@@ -35,13 +35,15 @@ class Ticket(NamedTuple):
 class Job:
     """Every fixture is played on every seed. `varied` says what differs between a sweep's.
 
-    `programs` has every bot as it was when the job was made, the scenario's own included.
+    `programs` has every bot as it was when the job was made, the scenario's own included, and
+    `files` the companions of those that are the user's.
     """
 
     kind: Kind
     fixtures: tuple[Fixture, ...]
     seeds: range
     programs: Mapping[str, BotProgram]
+    files: Mapping[str, Mapping[str, bytes]]
     varied: str = ""
     record: Path | None = None
 

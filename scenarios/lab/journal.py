@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import attrs
+import msgpack
 import orjson
 import platformdirs
 
 from bkstealth import clients, scenarios
-from bkstealth.scenarios.lab.companions import companions
 from bkstealth.scenarios.lab.job import Game, Job
 from bkstealth.server.config.plain import unstructure
 from bkstealth.server.recording.version import rules_version, source_digest
@@ -32,11 +32,7 @@ def fingerprint(job: Job) -> str:
     for fixture in job.fixtures:
         setup = unstructure(fixture.setup) | {"terrain": fixture.setup.terrain.digest()}
         digest.update(orjson.dumps([setup, [(one.label, one.spec) for one in fixture.entrants]]))
-    for program in job.programs.values():
-        files = {
-            name: hashlib.sha256(data).hexdigest() for name, data in companions(program).items()
-        }
-        digest.update(orjson.dumps([program.source, files]))
+    digest.update(msgpack.packb([[program.source for program in job.programs.values()], job.files]))
     return digest.hexdigest()[:32]
 
 

@@ -11,6 +11,7 @@ import attrs
 from bkstealth.clients.programs import builtin_bots, load_bot
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.limits import MAX_BATCH_GAMES, MAX_SWEEP_VALUES
+from bkstealth.scenarios.lab.companions import companions
 from bkstealth.scenarios.lab.job import Fixture, Job, Kind
 from bkstealth.scenarios.lab.placing import with_spawns
 from bkstealth.scenarios.lab.seating import Entrant, seat, unique_names
@@ -123,8 +124,6 @@ def _load(request: Request, entrant_count: int) -> tuple[Request, Setup]:
     name = request.scenario or (CROWD if entrant_count > 2 else DUEL)
     scenario = load_scenario(name, seed=request.seed, config_file=request.config)
     setup = scenario.setup
-    if scenario.path.suffix.lower() != ".toml":
-        setup = attrs.evolve(setup, kit=load_scenario(DUEL).setup.kit)
     with located("--set"):
         setup = _apply(setup, request.settings)
     with located(scenario.path):
@@ -162,6 +161,6 @@ def _job(kind: Kind, request: Request, fixtures: list[Fixture]) -> Job:
     seat(first.setup, first.entrants, seeds[0])
     specs = [entrant.spec for fixture in fixtures for entrant in fixture.entrants]
     specs += [player.bot for player in first.setup.players if player.bot]
-    return Job(
-        kind, tuple(fixtures), seeds, {spec: load_bot(spec) for spec in dict.fromkeys(specs)}
-    )
+    programs = {spec: load_bot(spec) for spec in dict.fromkeys(specs)}
+    files = {spec: companions(programs[spec]) for spec in programs if spec.lower().endswith(".py")}
+    return Job(kind, tuple(fixtures), seeds, programs, files)
