@@ -10,6 +10,7 @@ from bkstealth.protocol.inputs import Input
 from bkstealth.server.combat import gear, hands
 from bkstealth.server.commands.dispatch import run_command
 from bkstealth.server.config.root import Config
+from bkstealth.server.stealth.meter import change_meter
 from bkstealth.server.world import spawning
 from bkstealth.server.world.actions import Action, Command, Join, Leave, Steer
 from bkstealth.server.world.entities import Actor, Player
@@ -120,3 +121,6 @@ def _reconfigure(world: World, config: Config) -> None:
         if isinstance(entity, Actor):
             world.ranks.apply(entity)
             gear.refresh(world, entity)
+    for player in world.players.values():
+        # The tiers or the meter's top may have moved.
+        change_meter(world.sim, player.slot, 0.0)

@@ -79,6 +79,10 @@ class World:
         self.begun = self.tick_finished = False
 
         self.adopt(setup.config)
+        # On a big map each takes a tenth of a second once, which no live tick should pay.
+        setup.terrain.digest()
+        if not setup.spawns:
+            setup.terrain.standable()
         self.edits = MapEdits(self)
         self.roster = Roster(self)
         self.herd = Herd(self)
