@@ -3,7 +3,7 @@
 import attrs
 
 from bkstealth.server.config.root import Config
-from bkstealth.server.mobs.catalog import mob_type
+from bkstealth.server.mobs.catalog import vanilla_mobs
 from bkstealth.server.world.entities import Actor, Mob
 from bkstealth.server.world.state import NEVER_BLINDED
 
@@ -73,9 +73,9 @@ class Ranks:
                 return Rank(tier, f"tag #bkoverhaul:perception/{tag}")
         if type_id == "player":
             return Rank(NEVER_BLINDED, "players have real eyes")
-        if ":" in type_id:
+        if type_id not in vanilla_mobs():
             return Rank(perception.modded_rank, "mob from another mod")
-        family = mob_type(type_id, self._config).family
+        family = vanilla_mobs()[type_id].family
         if family in _FAMILY_RANKS:
             return Rank(_FAMILY_RANKS[family], f"vanilla class {family}")
         return Rank(perception.fallback_rank, "fallback")

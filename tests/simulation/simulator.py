@@ -6,6 +6,7 @@ Invariants are checked after every tick, and the recording must replay. For a lo
 """
 
 import argparse
+import math
 import random as randomness
 import sys
 import tempfile
@@ -172,7 +173,7 @@ def is_in_wall(terrain, body):
     return any(
         terrain.block(x, y, z).full_cube
         for x in range(int(body.x - half), int(body.x + half) + 1)
-        for y in range(int(body.y + 1e-6), int(body.y + body.height - 1e-6) + 1)
+        for y in range(math.floor(body.y + 1e-6), math.ceil(body.y + body.height - 1e-6))
         for z in range(int(body.z - half), int(body.z + half) + 1)
     )
 
