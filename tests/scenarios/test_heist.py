@@ -1,0 +1,65 @@
+import math
+
+import attrs
+import pytest
+
+from bkstealth.clients.programs import load_bot
+from bkstealth.scenarios.game import play_game
+from bkstealth.scenarios.load import load_scenario
+from support.worlds import Game
+
+SEEDS = range(8)
+
+
+@pytest.fixture(scope="module")
+def heist():
+    return load_scenario("heist").setup
+
+
+def endings(setup, bot):
+    entrants = {"you": load_bot(bot)}
+    return [play_game(attrs.evolve(setup, seed=seed), entrants).reason for seed in SEEDS]
+
+
+def mostly(reasons, reason):
+    return reasons.count(reason) > len(reasons) / 2
+
+
+def test_the_thief_gets_away_in_leather(heist):
+    assert {piece.item.split("_")[0] for piece in heist.players[0].kit.armor.values()} == {
+        "leather"
+    }
+    assert mostly(endings(heist, "thief"), "goal")
+
+
+def test_the_brawler_dies(heist):
+    assert set(endings(heist, "brawler")) == {"elimination"}
+
+
+def test_the_thief_needs_its_arrows(heist):
+    you = heist.players[0]
+    unarmed = attrs.evolve(you, kit=attrs.evolve(you.kit, arrows=0))
+    assert mostly(endings(attrs.evolve(heist, players=(unarmed,)), "thief"), "elimination")
+
+
+def test_the_thief_needs_the_dark(heist):
+    assert mostly(endings(attrs.evolve(heist, light=15), "thief"), "elimination")
+
+
+def test_the_warden_climbs_the_well_for_whoever_treads_on_the_sculk(heist):
+    warden = next(mob for mob in heist.mobs if mob.type == "warden")
+    for x, alive in ((29.5, True), (28.5, False)):
+        you = attrs.evolve(heist.players[0], pos=(x, 16, 17.5))
+        game = Game(you, warden, terrain=heist.terrain, config={"life.respawn_ticks": 999}).run(200)
+        assert game["you"].body.alive == alive
+        assert game.run(500)["warden"].pos == pytest.approx(warden.pos, abs=0.2)
+
+
+def test_the_patrols_walk_their_whole_routes(heist):
+    patrols = [mob for mob in heist.mobs if mob.route]
+    game = Game(*patrols, terrain=heist.terrain)
+    missed = {(mob.name, point) for mob in patrols for point in mob.route}
+    for _ in range(300):
+        game.run(5)
+        missed = {(name, at) for name, at in missed if math.dist(game[name].pos, at) > 1}
+    assert not missed
