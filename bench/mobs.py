@@ -1,6 +1,7 @@
-"""The cost of a tick with many mobs. Run `python bench/mobs.py [crowd|maze] [--ticks N]`.
+"""The cost of a tick with many mobs. Run `python bench/mobs.py [WORKLOAD] [--ticks N]`.
 
-crowd: 10,000 awake mobs and 100 walking players, on a lit plain with pillars.
+crowd: 10,000 awake mobs and 100 walking players, who die and respawn, on a plain with pillars.
+horde: the same with players who cannot die, so that each gathers a train of pursuers.
 maze:  500 zombies, all chasing 10 players who are somewhere else in a maze.
 """
 
@@ -17,7 +18,12 @@ from bkstealth.protocol.terrain.terrain import Terrain
 from bkstealth.server.config.load import with_overrides
 from bkstealth.server.config.root import Config
 from bkstealth.server.world.actions import Steer
-from bkstealth.server.world.setup import MobSetup, PlayerSetup, Position, Setup
+from bkstealth.server.world.setup import (
+    MobSetup,
+    PlayerSetup,
+    Position,
+    Setup,
+)
 from bkstealth.server.world.state import MOB, NOBODY
 from bkstealth.server.world.step import step
 from bkstealth.server.world.world import World
@@ -39,14 +45,16 @@ def places(terrain: Terrain, count: int, dice: random.Random) -> list[Position]:
     return dice.choices(ground, k=count)
 
 
-def players(terrain: Terrain, count: int, dice: random.Random) -> tuple[PlayerSetup, ...]:
+def players(
+    terrain: Terrain, count: int, health: float | None, dice: random.Random
+) -> tuple[PlayerSetup, ...]:
     return tuple(
-        PlayerSetup(name=f"player{number}", pos=pos, health=ENDLESS_HEALTH)
+        PlayerSetup(name=f"player{number}", pos=pos, health=health)
         for number, pos in enumerate(places(terrain, count, dice))
     )
 
 
-def crowd(dice: random.Random) -> Setup:
+def crowd(dice: random.Random, health: float | None = None) -> Setup:
     terrain = floor(512)
     for x in range(8, 512, 16):
         for z in range(8, 512, 16):
@@ -56,7 +64,11 @@ def crowd(dice: random.Random) -> Setup:
         MobSetup(type=dice.choice(types), pos=pos, yaw=dice.uniform(-180, 180))
         for pos in places(terrain, 10_000, dice)
     )
-    return Setup(terrain=terrain, players=players(terrain, 100, dice), mobs=mobs)
+    return Setup(terrain=terrain, players=players(terrain, 100, health, dice), mobs=mobs)
+
+
+def horde(dice: random.Random) -> Setup:
+    return crowd(dice, ENDLESS_HEALTH)
 
 
 def maze(dice: random.Random) -> Setup:
@@ -85,14 +97,17 @@ def maze(dice: random.Random) -> Setup:
     return Setup(
         terrain=terrain,
         config=with_overrides(Config(), relentless),
-        players=players(terrain, 10, dice),
+        players=players(terrain, 10, ENDLESS_HEALTH, dice),
         mobs=tuple(MobSetup(type="zombie", pos=pos) for pos in places(terrain, 500, dice)),
     )
 
 
+WORKLOADS = {"crowd": crowd, "horde": horde, "maze": maze}
+
+
 def measure(workload: str, ticks: int) -> None:
     dice = random.Random(1)
-    world = World({"crowd": crowd, "maze": maze}[workload](dice))
+    world = World(WORKLOADS[workload](dice))
     world.herd.load_kernels()
     bodies = as_array(world.sim.bodies)[: max(world.entities) + 1]
     milliseconds, chasing, moving = [], [], []
@@ -120,8 +135,8 @@ def measure(workload: str, ticks: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workload", nargs="?", choices=("crowd", "maze"))
+    parser.add_argument("workload", nargs="?", choices=WORKLOADS)
     parser.add_argument("--ticks", type=int, default=1000)
     arguments = parser.parse_args()
-    for chosen in [arguments.workload] if arguments.workload else ["crowd", "maze"]:
+    for chosen in [arguments.workload] if arguments.workload else WORKLOADS:
         measure(chosen, arguments.ticks)

@@ -63,7 +63,8 @@ def _act(sim: Sim, grid: Grid, minds: Minds, slot: int) -> None:
         return
     if mob.water_depth > mob.eye and mob.drowns:
         mob.jumping = True
-    if (sim.tick + mind.order) % _SHOVE_TICKS == 0:
+    # All at once, just after a meter update, so that they share its sort of the bodies.
+    if sim.tick % _SHOVE_TICKS == 1:
         keep_apart(sim, minds, slot)
 
 

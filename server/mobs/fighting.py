@@ -26,6 +26,7 @@ from bkstealth.server.world.space import SLACK, distance_squared, has_line_of_si
 from bkstealth.server.world.state import DISABLED, NOBODY, Sim
 
 _REPLAN_TICKS = 5
+_NEAR_BLOCKS = 4.0
 _CLOSING_SHARE = 0.75
 _JUMP_BLOCKS = 1.3
 
@@ -37,8 +38,11 @@ def fight(sim: Sim, grid: Grid, minds: Minds, slot: int) -> bool:
     target = sim.bodies[mob.target]
     distance = math.sqrt(distance_squared(mob, target))
     able = mob.effects & DISABLED == 0
-    sees = able and has_line_of_sight(grid, mob, target)
-    if sees or (mind.senses.by_nearness and distance <= sim.config.detection.warden_range):
+    # From afar it only keeps track, as Minecraft does, on every other tick.
+    glances = distance < _NEAR_BLOCKS or (sim.tick + mind.order) % 2 == 0
+    sees = mind.sees = able and (has_line_of_sight(grid, mob, target) if glances else mind.sees)
+    senses_it = mind.senses.by_nearness and distance <= sim.config.detection.warden_range
+    if (sees and glances) or senses_it:
         mind.seen_tick = sim.tick
         put(mind.spot, target.x, target.y, target.z)
     memory = behavior.forget_unseen_ticks
@@ -47,6 +51,7 @@ def fight(sim: Sim, grid: Grid, minds: Minds, slot: int) -> bool:
         drop_target(sim, mob, mind, LISTENING)
         return False
     if not able:
+        mind.draw_ticks, mob.using = 0, state.NOTHING
         return False
 
     reach = math.sqrt(4.0 * mob.width * mob.width + target.width)
@@ -66,7 +71,7 @@ def fight(sim: Sim, grid: Grid, minds: Minds, slot: int) -> bool:
         halt(mob, mind)
     else:
         _close_in(sim, grid, minds, slot, _CLOSING_SHARE * reach if sees else 0.0, distance)
-    if sees:
+    if sees and glances:
         dy = target.y + target.eye - mob.y - mob.eye
         look_along(mob, target.x - mob.x, dy, target.z - mob.z, behavior.turn_degrees)
     return sees
@@ -83,12 +88,13 @@ def _close_in(sim: Sim, grid: Grid, minds: Minds, slot: int, within: float, away
     mind.within = within
     if sim.tick < mind.plan_tick:
         return
-    if mind.course == STANDING:
-        set_out(mind, target.x, y, target.z, within, mind.rush_pace)
-        return
     # From far off, the way to a target hardly changes when it moves a little.
     old = minds.trails[slot].planned_for
-    if abs(target.x - old.x) + abs(y - old.y) + abs(target.z - old.z) > 0.5 + away / 4:
+    moved = abs(target.x - old.x) + abs(y - old.y) + abs(target.z - old.z) > 0.5 + away / 4
+    if mind.course == STANDING:
+        if moved or sim.tick >= mind.thwarted_until_tick:
+            set_out(mind, target.x, y, target.z, within, mind.rush_pace)
+    elif moved:
         mind.plan_tick = sim.tick + _REPLAN_TICKS
         plan(sim, grid, minds, slot)
 

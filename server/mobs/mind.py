@@ -78,12 +78,14 @@ class Mind(Record):
     pace: float
     progress_tick: int
     plan_tick: int  # The earliest that it plans again.
+    thwarted_until_tick: int  # It found no way, and tries again sooner only if its target moves.
     progress: Place  # Where it was at the last check for being stuck.
     setbacks: int
     suspect: int  # The player whom the next scan takes only if they are in view.
     attack: int
     brightest_hunting_light: int
     spares_gold: bool
+    sees: bool  # Its target, when it last looked.
     avenging: bool  # Its target has hurt it.
     owes_revenge: bool  # It could not turn on its attacker when it was hurt.
     attacked_tick: int

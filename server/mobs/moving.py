@@ -7,7 +7,7 @@ from bkstealth.protocol.compiled import hot_rule, kernel, rule
 from bkstealth.protocol.limits import MAX_ENTITIES
 from bkstealth.protocol.terrain.grid import Grid
 from bkstealth.protocol.terrain.paths import CLIMB, JUMP, SWIM, find_path
-from bkstealth.protocol.terrain.walking import can_walk
+from bkstealth.protocol.terrain.walking import STEP_BLOCKS, can_walk
 from bkstealth.server.mobs.mind import (
     FIGHTING,
     ON_TRAIL,
@@ -27,11 +27,12 @@ from bkstealth.server.world.state import MOB, Body, Sim
 _COS_ALIGNED = 0.9998  # About one degree.
 _SEARCH_CELLS = 2000
 _POINT_REACH_BLOCKS = 0.35
-_CAREFUL_PACE = 0.2
+_CAREFUL_PACE = 0.1
+_CENTRED_BLOCKS = 0.02
 _PROGRESS_TICKS = 20
 _PROGRESS_BLOCKS = 0.1
 _MAX_SETBACKS = 3
-_RETRY_TICKS = 20
+_RETRY_TICKS = 100
 _SHOVE_SPEED = 0.1
 
 
@@ -69,8 +70,10 @@ def is_straight(grid: Grid, trail: Trail, mob: Body, x: float, y: float, z: floa
 def _has_arrived(mob: Body, mind: Mind) -> bool:
     goal = mind.goal
     dx, dz = goal.x - mob.x, goal.z - mob.z
-    above = max(goal.y - mob.y - (0.0 if mind.mode == FIGHTING else mob.height), mob.y - goal.y)
-    return dx * dx + dz * dz + max(above, 0.0) ** 2 <= mind.within * mind.within
+    # A place need only be near its body, and may be a step down; a blow is from feet to feet.
+    up, down = (0.0, 0.0) if mind.mode == FIGHTING else (mob.height, STEP_BLOCKS)
+    dy = max(goal.y - mob.y - up, mob.y - goal.y - down, 0.0)
+    return dx * dx + dy * dy + dz * dz <= mind.within * mind.within
 
 
 @rule
@@ -115,9 +118,13 @@ def search_paths(sim: Sim, grid: Grid, minds: Minds) -> None:
             point, found = trail.points[index], search.points[index]
             point.x, point.y, point.z, point.action = found.x, found.y, found.z, found.action
         mind.course = ON_TRAIL
-        if not reaches and trail.count == 0:
+        # A single point is the middle of its own cell, or the next: it is as near as it can get.
+        if not reaches and trail.count <= 1:
             halt(mob, mind)
-            mind.plan_tick = sim.tick + _RETRY_TICKS
+            mind.plan_tick, mind.thwarted_until_tick = (
+                sim.tick + _PROGRESS_TICKS,
+                sim.tick + _RETRY_TICKS,
+            )
 
 
 @hot_rule
@@ -171,12 +178,13 @@ def travel(sim: Sim, grid: Grid, minds: Minds, slot: int, looks_ahead: bool) -> 
     elif mind.course != STRAIGHT:
         return
     across = math.sqrt(dx * dx + dz * dz)
-    if across < _PROGRESS_BLOCKS:
+    if across < _CENTRED_BLOCKS:
         return
-    if looks_ahead:
+    if looks_ahead and across > _POINT_REACH_BLOCKS:
         look_along(mob, dx, 0.0, dz, sim.config.behavior.turn_degrees)
-    overshoots = mind.course == STRAIGHT and across < 0.5
-    mob.speed = min(mind.pace, _CAREFUL_PACE) if overshoots else mind.pace
+    # It slows for its goal, and for a point that it is over: a hole or a ladder may be a tight fit.
+    careful = across < (0.5 if mind.course == STRAIGHT else _POINT_REACH_BLOCKS)
+    mob.speed = min(mind.pace, _CAREFUL_PACE + across / 2) if careful else mind.pace
     # It sidesteps while it turns, so the turn never takes it off its path.
     mob.forward = mob.speed * (mob.cos_yaw * dz - mob.sin_yaw * dx) / across
     mob.left = mob.speed * (mob.cos_yaw * dx + mob.sin_yaw * dz) / across

@@ -66,6 +66,35 @@ def test_a_chase_follows_real_paths(course, mob):
     assert game["z"].body.health == game["z"].max_health
 
 
+@pytest.mark.parametrize("mob", ["zombie", "vindicator"])
+@pytest.mark.parametrize(
+    ("height", "way"),
+    [
+        (3, ("air", (14, 3, 12), (14, 3, 12))),
+        (8, ("ladder[facing=north]", (14, 1, 12), (14, 8, 12))),
+    ],
+)
+def test_a_chase_goes_down_a_hole_or_a_ladder(mob, height, way):
+    fills = [("stone", (0, height, 0), (47, height, 47)), ("stone", (14, 1, 13), (14, 8, 13)), way]
+    config = {**RELENTLESS, "mobs": {mob: {"follow_range": 64}}}
+    game = Game(
+        player("alice", 10.5, 20.5), hunter(type=mob, y=height + 1), fills=fills, config=config
+    )
+    assert game.run(250).hits()
+
+
+def test_a_mob_waits_under_a_pillar_without_searching_every_tick():
+    pillar = [("stone", (10, 1, 20), (10, 4, 20))]
+    game = Game(player("alice", 10.5, 20.5, 5), hunter(), fills=pillar, config=RELENTLESS).run(150)
+    assert math.dist(game["z"].pos, (10.5, 1, 20.5)) < 2.5
+    minds = game.world.herd.minds
+    served = minds.queue_start
+    game.run(200)
+    assert minds.queue_start - served <= 2
+    game.command(None, "/tp alice 12.5 1 18.5")
+    assert game.run(50).hits()
+
+
 def test_a_spider_takes_the_gap_that_it_fits():
     fills = [
         ("stone", (0, 1, 15), (47, 4, 15)),
