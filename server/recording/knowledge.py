@@ -4,6 +4,7 @@ A player's part holds their private messages, and for each entity in sight only 
 how faded it looked. The rest is read from the truth when the recording is watched.
 """
 
+import struct
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -11,6 +12,8 @@ from bkstealth.protocol.wire import MOVE_ROW_LENGTH, POSITION_STEPS_PER_BLOCK, Y
 
 Plain = dict[str, Any]
 
+# Id, uid, opacity, and whether gear shows. Packed, a crowd's rows cost a keyframe next to nothing.
+_SIGHTING = struct.Struct("<IId?")
 _PLACE = ("x", "y", "z", "yaw", "pitch")
 _MOVED = {"x", "y", "z", "yaw"}
 _SPECTATORS_ONLY = ("uid", "meter", "tier", "watched", "target")
@@ -35,29 +38,22 @@ class Past:
 
 
 class Knowledge:
-    """The sum of one player's parts. `sees` has [uid, opacity, gear shown] by id."""
+    """The sum of one player's parts. `sees` has a packed sighting for each id."""
 
     def __init__(self) -> None:
         self.me: Plain = {}
         self.panels: Plain = {}
-        self.sees: dict[int, list[Any]] = {}
+        self.sees: dict[int, bytes] = {}
         self.past = Past()
 
     def apply(self, part: Plain) -> None:
-        if "reset" in part:
-            self.sees.clear()
-        self.me.update(part.get("me", ()))
-        for panel in ("status", "hud"):
-            if panel in part:
-                self.panels[panel] = part[panel]
-        for entity_id in part.get("vanish", ()):
-            self.sees.pop(entity_id, None)
-        for entity_id, *sighting in part.get("sees", ()):
-            self.sees[entity_id] = sighting
-        self.past.note(part.get("events", ()))
+        """Take in a part that was read from a recording."""
+        self._apply_all_but_sightings(part)
+        for row in _SIGHTING.iter_unpack(part.get("sees", b"")):
+            self.sees[row[0]] = _SIGHTING.pack(*row)
 
     def reduce(self, message: Plain, visible: Callable[[], Iterable[tuple[int, int]]]) -> Plain:
-        """Turn the `tick` message that the player was sent into their part, and apply that."""
+        """Turn the `tick` message that the player was sent into their part, and take that in."""
         del message["type"], message["tick"]
         message.pop("move", None)
         if me := message.pop("me", None):
@@ -67,28 +63,42 @@ class Knowledge:
                 message["me"] = me
         if not message:
             return message
-        sees: dict[int, list[Any]] = {}
+        self._apply_all_but_sightings(message)
+        sees, rows = self.sees, []
         if appeared := message.pop("appear", None):
             uids = dict(visible())
             for fields in appeared:
-                shown = fields.get("gear") is not None
-                sees[fields["id"]] = [uids[fields["id"]], fields.get("opacity", 1), shown]
+                number, shown = fields["id"], fields.get("gear") is not None
+                sees[number] = _SIGHTING.pack(number, uids[number], fields.get("opacity", 1), shown)
+                rows.append(sees[number])
         for fields in message.pop("change", ()):
             if "opacity" in fields or "gear" in fields:
-                uid, opacity, shown = sees.get(fields["id"]) or self.sees[fields["id"]]
+                number, uid, opacity, shown = _SIGHTING.unpack(sees[fields["id"]])
                 shown = fields["gear"] is not None if "gear" in fields else shown
-                sees[fields["id"]] = [uid, fields.get("opacity", opacity), shown]
-        if sees:
-            message["sees"] = [[entity_id, *sighting] for entity_id, sighting in sees.items()]
-        self.apply(message)
+                sees[number] = _SIGHTING.pack(number, uid, fields.get("opacity", opacity), shown)
+                rows.append(sees[number])
+        if rows:
+            message["sees"] = b"".join(rows)
         return message
 
     def whole(self, part: Plain) -> Plain:
-        """Widen the part that was just applied into one that needs none before it."""
-        sees = [[entity_id, *sighting] for entity_id, sighting in self.sees.items()]
+        """Widen the part that was just taken in into one that needs none before it."""
         passing: Plain = {key: part[key] for key in ("sounds", "events") if key in part}
-        state = {"reset": True, "me": self.me, **self.panels, "sees": sees}
+        state = {"reset": True, "me": self.me, **self.panels, "sees": b"".join(self.sees.values())}
         return {**state, **passing, "past": self.past.events()}
+
+    def _apply_all_but_sightings(self, part: Plain) -> None:
+        if "reset" in part:
+            self.sees.clear()
+        if "me" in part:
+            self.me.update(part["me"])
+        for panel in ("status", "hud"):
+            if panel in part:
+                self.panels[panel] = part[panel]
+        for entity_id in part.get("vanish", ()):
+            self.sees.pop(entity_id, None)
+        if "events" in part:
+            self.past.note(part["events"])
 
 
 class Viewpoint:
@@ -117,7 +127,7 @@ class Viewpoint:
 
     def _differences(self, by_uid: dict[int, Plain], freed: set[int]) -> Plain:
         now = {}
-        for entity_id, (uid, opacity, shown) in self._knowledge.sees.items():
+        for entity_id, uid, opacity, shown in map(_SIGHTING.unpack, self._knowledge.sees.values()):
             if entity := by_uid.get(uid):
                 public = {key: entity[key] for key in entity if key not in _SPECTATORS_ONLY}
                 gear = {key: entity.get(key, unseen) for key, unseen in _GEAR.items()}

@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,8 @@ from bkstealth.server.config.plain import located
 from bkstealth.server.recording.blocks import Block, DamageError, Kind, scan_blocks
 from bkstealth.server.recording.entries import Entry, Plain
 from bkstealth.server.recording.knowledge import Viewpoint
+
+_NONSENSE = (zlib.error, struct.error, msgpack.UnpackException, ValueError, TypeError, LookupError)
 
 
 class Recording:
@@ -57,7 +60,7 @@ class Recording:
                     yield file
             except OSError as error:
                 raise InputError(f"cannot read it ({error.strerror}).") from None
-            except (zlib.error, msgpack.UnpackException, ValueError, TypeError, LookupError):
+            except _NONSENSE:
                 raise InputError("the recording is damaged: its contents make no sense.") from None
 
     def find(self, name: str) -> str:
