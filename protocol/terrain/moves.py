@@ -24,6 +24,8 @@ WALK, JUMP, DROP, CLIMB, SWIM, OPEN = range(6)
 GROUND, LADDER, AFLOAT = range(3)
 
 MAX_FALL_BLOCKS = 64.0
+# Stepping up needs ground under the feet, so from a ladder only a carpet's height is possible.
+_OFF_LADDER_BLOCKS = 0.1
 
 # Extra costs, in blocks of level walking.
 _JUMP_COST = 1.0
@@ -51,7 +53,7 @@ def sideways(
 ) -> Move:
     """Go to a neighbouring column: up over whatever is between, then down onto what is there."""
     x, y, z = start
-    max_rise = STEP_BLOCKS if diagonal or hold == LADDER else JUMP_BLOCKS
+    max_rise = _OFF_LADDER_BLOCKS if hold == LADDER else STEP_BLOCKS if diagonal else JUMP_BLOCKS
     lift, met = clearance(grid, walker, swept(x, z, to_x, to_z, half_width), y, max_rise)
     if lift == NOTHING:
         return _NO_MOVE

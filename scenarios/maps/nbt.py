@@ -9,9 +9,8 @@ from typing import IO, Any
 import attrs
 
 from bkstealth.protocol.errors import InputError
-from bkstealth.protocol.limits import MAX_MAP_INFLATED_BYTES, MAX_TAG_DEPTH, MIB
+from bkstealth.protocol.limits import MAX_MAP_INFLATED_BYTES, MAX_MAP_TAGS, MAX_TAG_DEPTH, MIB
 
-MAX_MAP_TAGS = 4_000_000
 _END, _STRING, _LIST, _COMPOUND = 0, 8, 9, 10
 _NUMBERS = {tag: struct.Struct(f">{code}") for tag, code in enumerate("bhiqfd", 1)}
 _ARRAY_ITEM_BYTES = {7: 1, 11: 4, 12: 8}

@@ -117,6 +117,7 @@ def test_a_straight_walk_on_the_flat_touches_nothing(seed):
             [("stone", 4, 1, 4, 3), ("ladder[facing=west]", 3, 1, 3, 3)],
             ["walk", "climb", "walk", "drop", "walk"],
         ),
+        ([("stone", 4, 1, 4, 2), ("stone_slab", 4, 3), ("ladder[facing=west]", 3, 1, 3, 2)], None),
         ([("stone", 4, 1, 4, 4), ("ladder[facing=west]", 3, 1, 3, 4)], None),
         (
             [("stone", 4, 1, 4, 6), ("vine", 3, 2, 3, 6), ("ladder[facing=east]", 5, 1, 5, 6)],
