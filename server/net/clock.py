@@ -11,6 +11,9 @@ _BEAT_SECONDS = 1 / TICKS_PER_SECOND
 _SWEEP_SECONDS = 1.0
 # Event loops keep time in whole milliseconds, and may wake this much early.
 _EARLY_SECONDS = 0.001
+# Even when ticks are overdue, sockets get this share of the time. One turn of the loop is too
+# little, since it accepts only one connection.
+_SOCKETS_SHARE = 0.1
 # A pause of the whole process must not count as every client's silence.
 _LONGEST_COUNTED_GAP_SECONDS = 1.0
 # A lockstep server that has waited this long lets joiners and operators in between ticks.
@@ -88,7 +91,7 @@ class Clock:
         if ticking:
             self._timed(done - now)
         if self._may_tick():
-            wait_seconds = pace.wait_seconds(done)
+            wait_seconds = max(pace.wait_seconds(done), (done - now) * _SOCKETS_SHARE)
             return wait_seconds if wait_seconds < 1.5 * _BEAT_SECONDS else _BEAT_SECONDS
         return 0.0 if self._is_held(done) and host.wants_intervention else _BEAT_SECONDS
 

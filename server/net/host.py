@@ -29,7 +29,8 @@ Frames = list[tuple[Viewer, bytes]]
 
 # The first byte of a msgpack map of two entries: a frame with only its type and its tick.
 _EMPTY_FRAME_MARK = 0x82
-_WILLING_DEPARTURES = ("quit", "kicked")
+# The endings after which a client tries to resume.
+_ACCIDENTS = ("dropped", "too_slow", "timed_out")
 
 _log = logging.getLogger(__name__)
 
@@ -173,7 +174,7 @@ class Host:
         if reason == "replaced":
             return
         # Restarting a bot that was killed at a breakpoint must not have to wait.
-        reserve = reason not in _WILLING_DEPARTURES and not self.pace.lockstep
+        reserve = reason in _ACCIDENTS and not self.pace.lockstep
         self.roster.vacate(seat, self.world.tick, self.seconds, reserve=reserve)
         # Sneak stays held, so that a short drop costs no meter.
         seat.held = ("sneak",) if "sneak" in seat.held else ()

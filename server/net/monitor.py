@@ -62,9 +62,9 @@ class Monitor:
     def page(self, request: Request) -> Response | None:
         """The answer to a plain request, or None if it is for the websocket."""
         path = request.path.partition("?")[0].rstrip("/")
-        if "Upgrade" in request.headers or not path:
-            return None
         if path not in ("/status", "/metrics"):
+            if "Upgrade" in request.headers or not path:
+                return None
             return _response(HTTPStatus.NOT_FOUND, b"Try /status or /metrics.\n")
         if request.method not in ("GET", "HEAD"):
             response = _response(HTTPStatus.METHOD_NOT_ALLOWED, b"Use GET.\n")

@@ -79,6 +79,11 @@ class Peer(asyncio.Protocol):
             self.session.lost()
             self.session = None
 
+    def eof_received(self) -> None:
+        # A tool such as nc stops sending after its request, and the transport closes on that.
+        if self._queued:
+            self.answer_request()
+
     def pause_writing(self) -> None:
         self.congested_at_seconds = self._host.seconds
         if self.session is not None:
@@ -137,8 +142,9 @@ class Peer(asyncio.Protocol):
 
     def answer_request(self) -> None:
         """Upgrade to a websocket, or answer plain HTTP. The gateway calls this in turn."""
-        if self.closing:
+        if self.closing or not self._queued:
             return
+        self._queued = False
         head, blank_line, self._unparsed = self._unparsed.partition(b"\r\n\r\n")
         self._websocket.receive_data(head + blank_line)
         requests = self._websocket.events_received()

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, closing
@@ -13,6 +14,7 @@ from bkstealth.server.net.server import Server
 
 # A tick makes thousands of short-lived objects and next to no cycles.
 _YOUNG_OBJECTS_PER_COLLECTION = 50_000
+_LAST_STANDARD_DESCRIPTOR = 2
 
 _log = logging.getLogger(__name__)
 
@@ -24,6 +26,7 @@ def run_until_stopped(
     until_stdin_closes: bool = False,
 ) -> None:
     """Serve until SIGINT, SIGTERM, SIGHUP or `/stop`. `greeting` is printed once it is ready."""
+    _fill_standard_streams()
     root, ours = logging.getLogger(), logging.getLogger("bkstealth")
     earlier = root.handlers, ours.level
     with closing(Printer()) as printer:
@@ -42,6 +45,9 @@ async def _serve(
     printer: Printer,
     until_stdin_closes: bool,
 ) -> None:
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        # asyncio's own handler would put off a Ctrl-C until the compiler had finished.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     async with serving as server:
         _stop_on_signals(server.clock.stop)
         at_end = server.clock.stop if until_stdin_closes else lambda: None
@@ -52,6 +58,13 @@ async def _serve(
         printer.say("\n".join(greeting(server)))
         await server.clock.stopped
         _log.info("Stopping at tick %d.", server.host.world.tick)
+
+
+def _fill_standard_streams() -> None:
+    """If one was closed, a socket would take its number, and the console would use that."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= _LAST_STANDARD_DESCRIPTOR:
+        pass
+    os.close(descriptor)
 
 
 def _stop_on_signals(stop: Callable[[], None]) -> None:

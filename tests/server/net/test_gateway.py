@@ -64,6 +64,7 @@ async def plain_socket(server):
 async def http(server, request):
     reader, writer = await plain_socket(server)
     writer.write(request if isinstance(request, bytes) else f"{request} HTTP/1.1\r\n\r\n".encode())
+    writer.write_eof()
     head, _, body = (await reader.read()).partition(b"\r\n\r\n")
     writer.close()
     return int(head.split()[1]) if head else None, body.decode()
@@ -89,6 +90,7 @@ async def test_status_and_metrics_count_but_name_nobody(server):
     ("request_", "code"),
     [
         ("HEAD /status", 200),
+        (b"GET /status HTTP/1.1\r\nUpgrade: h2c\r\n\r\n", 200),
         ("POST /status", 405),
         ("GET /players", 404),
         ("GET /", 426),

@@ -136,6 +136,12 @@ def test_a_dropped_name_is_kept_for_its_token():
     assert not join(host, "alice", token=alice.token).errors
 
 
+def test_a_name_is_not_kept_for_a_client_that_was_sent_away():
+    host = make_host()
+    hiding(host, "alice").session.lost("bad_frame")
+    assert not join(host, "alice").errors
+
+
 def test_a_frozen_clock_does_not_keep_a_name_for_ever():
     host = make_host()
     hiding(host, "alice").session.lost()
