@@ -19,7 +19,6 @@ from bkstealth.protocol.messages import Hello, Message, input_message
 
 __all__ = ["Connection", "ConnectionFailed"]
 
-_MAX_UNREAD_MESSAGES = 4096
 _FIRST_RETRY_SECONDS = 0.1
 _LONGEST_RETRY_SECONDS = 2.0
 
@@ -258,10 +257,10 @@ class Connection:
 
     def _store(self, message: Message) -> None:
         self._unread.append(message)
-        if len(self._unread) > _MAX_UNREAD_MESSAGES:
+        if len(self._unread) > limits.MAX_UNREAD_MESSAGES:
             # Nobody is reading. Deltas make sense only in a row, so start again from a whole view.
             kept = [unread for unread in self._unread if unread["type"] != "tick"]
-            self._unread = deque(kept[-_MAX_UNREAD_MESSAGES // 2 :])
+            self._unread = deque(kept[-limits.MAX_UNREAD_MESSAGES // 2 :])
             self._awaiting_reset = True
             self.send({"type": "resync"})
         self._arrival.set()

@@ -28,25 +28,11 @@ from bkstealth.server.net.server import Server
 from bkstealth.server.recording.recorder import Recorder
 from bkstealth.server.storage import AllyStore
 from bkstealth.server.views.views import Viewer, Views
-from bkstealth.server.world.setup import ArmorPiece, Kit, Setup
+from bkstealth.server.world.setup import Setup
 from bkstealth.server.world.warmup import compile_engine
 from bkstealth.server.world.world import World
 
 DEFAULT_ARENA = "warehouse"
-
-# For a bare map, which says nothing of gear. Leather keeps the aura small.
-_MAP_KIT = Kit(
-    weapon="iron_sword",
-    hotbar=("bow",),
-    offhand="shield",
-    arrows=16,
-    armor={
-        "head": ArmorPiece("leather_helmet"),
-        "chest": ArmorPiece("leather_chestplate"),
-        "legs": ArmorPiece("leather_leggings"),
-        "feet": ArmorPiece("leather_boots"),
-    },
-)
 
 _log = logging.getLogger(__name__)
 
@@ -136,8 +122,7 @@ def _setup(hosting: Hosting, stored: Mapping[str, tuple[str, ...]]) -> Setup:
     kept = {name: allies for name, allies in stored.items() if name.lower() not in scripted}
     kept_keys = {name.lower() for name in kept}
     given = {name: allies for name, allies in setup.allies.items() if name.lower() not in kept_keys}
-    kit = setup.kit if scenario.path.suffix.lower() == ".toml" else _MAP_KIT
-    return attrs.evolve(setup, allies=kept | given, kit=kit)
+    return attrs.evolve(setup, allies=kept | given)
 
 
 def _seated(setup: Setup, name: str | None) -> Setup:

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import attrs
 
 from bkstealth.protocol.errors import InputError
-from bkstealth.protocol.limits import MAX_COMMANDS_PER_TICK, MESSAGE_BURST
+from bkstealth.protocol.limits import MAX_COMMANDS_PER_TICK, MAX_WAITING_COMMANDS
 from bkstealth.server.world.actions import Command, Reply
 
 
@@ -40,7 +40,7 @@ class Desk:
 
     def submit(self, command: Command, asker: Asker) -> None:
         queue = self._operators if command.operator else self._players
-        if len(queue) >= 10 * MESSAGE_BURST:
+        if len(queue) >= MAX_WAITING_COMMANDS:
             asker.answer(Reply(command, False, "The server has too many commands waiting."))
         else:
             queue.append((command, asker))

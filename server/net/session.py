@@ -145,6 +145,8 @@ class Session:
             self._host.depart(self, reason)
 
     def _before_welcome(self, message: ClientMessage) -> None:
+        if len(self._early) == limits.MAX_MESSAGES_BEFORE_WELCOME:
+            raise WireError("rate_limited", "Wait for the `welcome` before sending more.")
         if self.hello is not None:
             self._early.append(message)
         elif isinstance(message, Hello):

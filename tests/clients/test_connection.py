@@ -3,9 +3,9 @@ import socket
 
 import pytest
 
-from bkstealth.clients import connection as connection_module
 from bkstealth.clients.connection import Connection, ConnectionFailed
 from bkstealth.clients.picture import Picture
+from bkstealth.protocol import limits
 from bkstealth.protocol.errors import InputError
 from bkstealth.scenarios.hosting import Hosting, serving
 from bkstealth.scenarios.stepped import stepped_server
@@ -106,7 +106,7 @@ async def test_closing_ends_iteration_and_frees_the_name(server):
 
 
 async def test_unread_messages_are_bounded_and_the_picture_recovers(server, monkeypatch):
-    monkeypatch.setattr(connection_module, "_MAX_UNREAD_MESSAGES", 50)
+    monkeypatch.setattr(limits, "MAX_UNREAD_MESSAGES", 50)
     async with Connection(server.url, "idler", password="sesame") as idler:
         idler.send({"type": "input", "hold": ["forward", "sneak"]})
         for _ in range(12):
