@@ -6,11 +6,12 @@ from typing import Any
 
 import attrs
 
+from bkstealth.clients.programs import load_bot
 from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.protocol.inputs import Input
 from bkstealth.protocol.limits import MAX_REPEATED_ACTIONS
 from bkstealth.scenarios.format import ActorTable, AtTable, MobTable, PlayerTable, ScenarioFile
-from bkstealth.scenarios.gear import Gear
+from bkstealth.scenarios.gear import Gear, within_levels
 from bkstealth.server.config.plain import located
 from bkstealth.server.config.root import Config
 from bkstealth.server.mobs.catalog import mob_type
@@ -91,10 +92,8 @@ class Cast:
         return tuple(sorted(script, key=lambda scripted: scripted.tick))
 
     def _kit(self, gear: Gear, base: Kit, key: str) -> Kit:
-        kit, top = gear.kit(base), self._config.crit.max_enchantment_level
-        if any(max(piece.keen, piece.vicious) > top for piece in kit.armor.values()):
-            raise InputError(f"{key}.armor: Keen and Vicious go up to level {top}.")
-        return kit
+        with located(f"{key}.armor"):
+            return within_levels(gear.kit(base), self._config)
 
     def _team_kit(self, team: str | None) -> Kit:
         return self.team_kits.get(self.team(team) or "", self.kit)
@@ -144,9 +143,7 @@ def _shared(table: ActorTable) -> dict[str, Any]:
 
 
 def _bot(name_or_path: str, folder: Path, key: str) -> str:
-    if not name_or_path.lower().endswith(".py"):
-        return name_or_path.lower()
-    path = folder / name_or_path
-    if not path.is_file():
-        raise InputError(f"{key}: there is no file {path}.")
-    return str(path.resolve())
+    """A built-in's name or an absolute path, once it is known to load."""
+    with located(key):
+        program = load_bot(name_or_path, folder)
+    return program.filename if name_or_path.lower().endswith(".py") else program.name

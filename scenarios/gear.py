@@ -5,8 +5,10 @@ from typing import Annotated, Any, get_args
 
 import attrs
 
+from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.wire import HOTBAR_SLOTS
 from bkstealth.server.config.plain import Between, Id, choose
+from bkstealth.server.config.root import Config
 from bkstealth.server.world.setup import ArmorPiece, ArmorSlot, Kit
 
 Level = Annotated[int, Between(0, 255)]
@@ -101,6 +103,13 @@ class Gear:
             table = ArmorTable(set=self.armor) if isinstance(self.armor, str) else self.armor
             given["armor"] = table.pieces()
         return attrs.evolve(base, **given)
+
+
+def within_levels(kit: Kit, config: Config) -> Kit:
+    top = config.crit.max_enchantment_level
+    if any(max(piece.keen, piece.vicious) > top for piece in kit.armor.values()):
+        raise InputError(f"Keen and Vicious go up to level {top}.")
+    return kit
 
 
 def _given(table: object, cls: type) -> dict[str, Any]:

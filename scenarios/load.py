@@ -20,7 +20,8 @@ from bkstealth.server.config.files import read_toml
 from bkstealth.server.config.load import Layer, build_config, file_layer, with_overrides
 from bkstealth.server.config.plain import located, structure
 from bkstealth.server.config.root import Config
-from bkstealth.server.world.setup import Setup, SpawnPoint
+from bkstealth.server.world import spawning
+from bkstealth.server.world.setup import PlayerSetup, Setup, SpawnPoint
 from bkstealth.server.world.world import World
 
 BUILTIN_FOLDER = Path(__file__).parent / "builtin"
@@ -57,8 +58,7 @@ def load_scenario(
     seed = file.seed if seed is None else structure(seed, int, "--seed")
     with located(path):
         setup = _setup(file, path.parent, config, seed)
-        # Only the engine can tell a bad item or position. Ask it while the file's name is known.
-        World(setup)
+        _try_out(setup, file)
     return Scenario(setup, file.expect, path)
 
 
@@ -84,7 +84,20 @@ def read_scenario(name_or_path: str | Path) -> tuple[ScenarioFile, Path]:
         known = sorted({*builtin_scenarios(), *builtin_maps()})
         hint = suggestion(name, known) or f" The built-in ones are {', '.join(known)}."
         raise InputError(f"{name}: no such file or built-in scenario.{hint}")
-    return structure(read_toml(path), ScenarioFile, str(path)), path
+    if not (table := read_toml(path)):
+        raise InputError(f"{path}: the file is empty.")
+    return structure(table, ScenarioFile, str(path)), path
+
+
+def _try_out(setup: Setup, file: ScenarioFile) -> None:
+    """Only the engine can tell a bad item or position. Ask it while the file's name is known."""
+    world = World(setup)
+    if file.spawn:
+        probe = spawning.add_player(world, PlayerSetup(name="@probe"))
+        spawning.enter(world, probe)
+        for number, spawn in enumerate(file.spawn, 1):
+            with located(f"spawn[{number}].pos"):
+                spawning.teleport(world, probe, spawn.pos)
 
 
 def _config(

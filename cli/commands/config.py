@@ -34,11 +34,15 @@ def check(file: Annotated[Path, typer.Argument(metavar="F")]) -> None:
     """Check a config or scenario file, with the datapacks and maps that it names."""
     from bkstealth.server.config.files import read_toml
     from bkstealth.server.config.load import load_config
+    from bkstealth.server.config.plain import located
 
     if _SCENARIO_KEYS & {key.lower() for key in read_toml(file)}:
         from bkstealth.scenarios.load import load_scenario
+        from bkstealth.scenarios.testing.expect import read_expectations
 
-        load_scenario(file)
+        scenario = load_scenario(file)
+        with located(file):
+            read_expectations(scenario.expects, scenario.setup.ticks)
         typer.echo(printable(f"{file}: ok, a valid scenario."))
     else:
         load_config(file)

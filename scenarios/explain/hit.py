@@ -17,6 +17,7 @@ from bkstealth.scenarios.explain.staging import (
     stage,
     without_meter_updates,
 )
+from bkstealth.scenarios.gear import within_levels
 from bkstealth.server.combat import effects
 from bkstealth.server.combat.crits import crit_stats
 from bkstealth.server.combat.hits import Hit
@@ -51,10 +52,11 @@ def explain_hit(config: Config, rules: Rules, question: HitQuestion) -> Answer:
     """One fully charged attack: as it lands without a rolled crit, with one, or both."""
     if question.victim_tier and short_id(question.victim) != "player":
         raise InputError("--victim-tier: only a player has a tier.")
+    within_levels(question.kit, config)
     world = _duel(config, rules, question, None)
     chance = min(1.0, crit_stats(config, world.players[YOU]).chance) if world.sim.bk else 0.0
     no_tier_crits = {f"tier{n}.crit_chance": 0 for n in range(1, TOP_TIER + 1)}
-    forced = with_overrides(config, no_tier_crits)
+    forced = with_overrides(config, {**no_tier_crits, "crit.keen_per_level": 0})
     odds: dict[str, float] = {}
     hits: dict[str, Hit] = {}
     for crit_chance, share in ((0.0, 1 - chance), (1.0, chance)):

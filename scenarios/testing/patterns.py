@@ -1,6 +1,7 @@
 """The values that an expectation wants, and whether what happened fits them."""
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -83,6 +84,9 @@ def differences(wanted: Mapping[str, Any], got: Mapping[str, Any]) -> list[tuple
         with located(field):
             if isinstance(inner, dict) and isinstance(got[field], Mapping):
                 found += [(f"{field}.{f}", w, g) for f, w, g in differences(inner, got[field])]
+            elif field == "yaw" and isinstance(inner, float):
+                if not fits(0.0, math.remainder(got[field] - inner, 360)):
+                    found.append((field, inner, got[field]))
             elif not fits(inner, got[field]):
                 found.append((field, inner, got[field]))
     return found

@@ -8,7 +8,7 @@ from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.text import short_id
 from bkstealth.server.config.plain import choose, located
 from bkstealth.server.config.root import Config
-from bkstealth.server.config.vanilla import check_entity_id
+from bkstealth.server.config.vanilla import check_entity_id, check_item_id
 
 PERCEPTION_TAGS = ("mindless", "humanoid", "alert", "keen", "non_visual")
 _OVERRIDE_RANKS = ("1", "2", "3", "4", "none")
@@ -33,6 +33,13 @@ def checked(config: Config) -> Config:
         with located(key):
             for mob in mobs:
                 check_entity_id(mob)
+    for key, items in (
+        ("awareness.weapons", config.awareness.weapons),
+        ("detection.armor_stealth", config.detection.armor_stealth),
+    ):
+        with located(key):
+            for item in items:
+                check_item_id(item)
     perception = attrs.evolve(config.perception, overrides=overrides, tags=tags)
     return attrs.evolve(config, perception=perception)
 

@@ -13,7 +13,7 @@ from bkstealth.server.config.load import nested
 from bkstealth.server.config.packs import is_pack
 from bkstealth.server.config.plain import fold, located, structure
 from bkstealth.server.config.root import Config
-from bkstealth.server.config.vanilla import check_entity_id
+from bkstealth.server.config.vanilla import check_entity_id, check_item_id
 from bkstealth.server.mobs.catalog import vanilla_mobs
 
 _CONFIG_FOLDERS = ("config/cloakanddagger", "cloakanddagger", ".")
@@ -172,14 +172,14 @@ class Import:
         def take(row: str) -> None:
             item, *bonuses = _split(row, "id, distracted, unaware")
             stab = dict(zip(("distracted", "unaware"), _numbers(bonuses), strict=True))
-            self._set({"awareness": {"weapons": {short_id(item): stab}}})
+            self._set({"awareness": {"weapons": {_item(item): stab}}})
 
         self._each_row(rows, take)
 
     def _armor(self, rows: list[str]) -> None:
         def take(row: str) -> None:
             item, *change = _split(row, "id, stealth change")
-            self._set({"detection": {"armor_stealth": {short_id(item): next(_numbers(change))}}})
+            self._set({"detection": {"armor_stealth": {_item(item): next(_numbers(change))}}})
 
         self._each_row(rows, take)
 
@@ -190,6 +190,11 @@ def _config_files(folder: Path) -> list[Path]:
         if files := sorted((folder / inner).glob("*.[tT][oO][mM][lL]")):
             return files
     return []
+
+
+def _item(text: str) -> str:
+    check_item_id(item := short_id(text))
+    return item
 
 
 def _split(row: str, form: str) -> list[str]:

@@ -12,7 +12,7 @@ from bkstealth.server.config.cloak import Stab
 from bkstealth.server.config.packs import PackFile, read_packs
 from bkstealth.server.config.plain import Between, fold, located, structure, unstructure
 from bkstealth.server.config.tags import Tags, reference, without_comments
-from bkstealth.server.config.vanilla import ENTITY_TAGS, ITEM_TAGS, check_entity_id
+from bkstealth.server.config.vanilla import ENTITY_TAGS, ITEM_TAGS, check_entity_id, check_item_id
 
 _PERCEPTION_PREFIX = "bkoverhaul:perception/"
 _CLOAK_PREFIX = "cloakanddagger:"
@@ -48,8 +48,12 @@ class PackSettings:
 
 def read_datapacks(paths: Iterable[Path]) -> PackSettings:
     """Resolve packs, given from lowest priority to highest."""
-    files = read_packs(paths)
+    files: list[PackFile] = []
     notes: list[str] = []
+    for path in paths:
+        files += (found := read_packs(path))
+        if not found:
+            notes.append(f"{path}: it has no entity tags, stab stats or armour attributes.")
 
     def of_kind(kind: str) -> list[PackFile]:
         return [file for file in files if file.kind == kind]
@@ -100,7 +104,11 @@ def _by_item(files: list[PackFile], tags: Tags, read: _Reader, notes: list[str])
             if value is None:
                 continue
             if not name.startswith("#"):
-                from_items[name] = value
+                try:
+                    check_item_id(name)
+                    from_items[name] = value
+                except InputError as error:
+                    notes.append(f"{file.where}: an entry is left out: {error}")
             elif tag in tags:
                 from_tags |= dict.fromkeys(sorted(tags.members(tag)), value)
             else:

@@ -3,11 +3,14 @@
 import json
 import textwrap
 from collections.abc import Iterator, Mapping
+from itertools import chain, starmap
 from typing import Any, Literal, get_args, get_origin
 
 import attrs
 import tomli_w
 
+from bkstealth.server.config.cloak import Stab
+from bkstealth.server.config.mobs import MobSettings
 from bkstealth.server.config.plain import unstructure
 from bkstealth.server.config.root import Config
 from bkstealth.server.config.setting import OURS, About, about
@@ -64,7 +67,8 @@ def dump_config(config: Config) -> str:
 def reference_tables() -> str:
     """Markdown that describes every key."""
     blocks = []
-    for section in _sections(Config()):
+    entries = [(MobSettings(), "mobs.ID"), (Stab(), "awareness.weapons.ID")]
+    for section in chain(_sections(Config()), *starmap(_sections, entries)):
         lines = [f"### `[{section.name}]`" if section.name else "### Top level", ""]
         lines += [
             section.summary,
@@ -73,8 +77,8 @@ def reference_tables() -> str:
             "|---" * 5 + "|",
         ]
         for key in section.keys:
-            default = _toml(key.value)
-            default = f"`{default}`" if len(default) < 40 else "see `config dump`"
+            default = "" if key.value is None else f"`{_toml(key.value)}`"
+            default = default if len(default) < 40 else "see `config dump`"
             meaning = key.about.meaning.replace("*", r"\*")
             cells = (f"`{key.name}`", default, key.unit(), meaning, key.about.source)
             lines.append(f"| {' | '.join(cells)} |")
@@ -92,7 +96,8 @@ def _sections(holder: Any, name: str = "") -> Iterator[_Section]:
     for field in attrs.fields(type(holder)):
         value = getattr(holder, field.name)
         if told := about(field):
-            choices = get_args(field.type) if get_origin(field.type) is Literal else ()
+            literals = [t for t in (field.type, *get_args(field.type)) if get_origin(t) is Literal]
+            choices = get_args(literals[0]) if literals else ()
             keys.append(_Key(field.name, unstructure(value), told, choices))
         else:
             inner.append((value, f"{name}.{field.name}".lstrip(".")))

@@ -1,13 +1,17 @@
 """Reading the text files that users write."""
 
 import json
+import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from bkstealth.protocol.errors import InputError
-from bkstealth.protocol.limits import MAX_TEXT_FILE_BYTES, MIB
+from bkstealth.protocol.limits import MAX_TEXT_FILE_BYTES, MAX_TOML_KEY_PARTS, MIB
+
+# tomllib needs memory by the square of a dotted key's length.
+_ENDLESS_KEY = re.compile(rb"(?:\.[^.\n,=]++){%d}" % MAX_TOML_KEY_PARTS)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -23,7 +27,10 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    table: dict[str, Any] = _parse(read_bytes(path), str(path), "TOML", tomllib.loads)
+    content = read_bytes(path)
+    if _ENDLESS_KEY.search(content):
+        raise InputError(f"{path}: a key has more than the limit of {MAX_TOML_KEY_PARTS} parts.")
+    table: dict[str, Any] = _parse(content, str(path), "TOML", tomllib.loads)
     return table
 
 

@@ -3,7 +3,7 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
@@ -47,19 +47,15 @@ def is_pack(path: Path) -> bool:
     return path.suffix.lower() in _ARCHIVES or (path / "data").is_dir()
 
 
-def read_packs(paths: Iterable[Path]) -> list[PackFile]:
-    """The packs' files, lowest priority first. A folder of packs is taken in name order."""
-    files: list[PackFile] = []
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"{path}: no such datapack.")
-        packs = [path] if path.is_file() or is_pack(path) else sorted(path.iterdir())
-        packs = list(filter(is_pack, packs))
-        if not packs:
-            raise InputError(f"{path}: not a datapack: a zip, or a folder with data/ in it.")
-        for pack in packs:
-            files += _read_folder(pack) if pack.is_dir() else _read_zip(pack)
-    return files
+def read_packs(path: Path) -> list[PackFile]:
+    """The files of a pack, or of a folder of packs in name order."""
+    if not path.exists():
+        raise InputError(f"{path}: no such datapack.")
+    candidates = sorted(path.iterdir()) if path.is_dir() and not is_pack(path) else [path]
+    packs = list(filter(is_pack, candidates))
+    if not packs:
+        raise InputError(f"{path}: not a datapack: a zip, or a folder with data/ in it.")
+    return [file for pack in packs for file in (_read_folder if pack.is_dir() else _read_zip)(pack)]
 
 
 def _read_folder(pack: Path) -> Iterator[PackFile]:

@@ -42,6 +42,7 @@ class _Place:
     """Where a value stands, and the rules that it inherits from its field."""
 
     source: str
+    root: Any
     key: str = ""
     bounds: Between = Between()
     holds_ids: bool = False
@@ -64,7 +65,7 @@ def structure(data: object, cls: type[T], where: str, *, base: T | None = None, 
 
     What a table leaves out comes from `base`, or else from the defaults. Lists replace.
     """
-    return cast(T, _structure(data, cls, base, _Place(where, key)))
+    return cast(T, _structure(data, cls, base, _Place(where, cls, key)))
 
 
 def unstructure(value: Any) -> Any:
@@ -227,10 +228,7 @@ def _instance(data: Mapping[Any, Any], cls: Any, base: Any, place: _Place) -> An
     fields = _fields(cls)
     given: dict[str, Any] = {}
     for spelling, item in data.items():
-        name = spelling
-        if name not in fields:
-            with located(place.source, place.child(spelling).key):
-                name = choose(str(spelling), fields, "key")
+        name = spelling if spelling in fields else _key_for(str(spelling), fields, place)
         field, hint = fields[name]
         if field.alias in given:
             raise place.error(f"{name!r} is given twice, in different spellings.")
@@ -248,6 +246,29 @@ def _instance(data: Mapping[Any, Any], cls: Any, base: Any, place: _Place) -> An
         return cls(**given) if base is None else attrs.evolve(base, **given)
     except (InputError, ValueError) as error:
         raise place.error(str(error)) from None
+
+
+def _key_for(spelling: str, keys: Iterable[str], place: _Place) -> str:
+    try:
+        return choose(spelling, keys, "key")
+    except InputError as error:
+        # In TOML it is easy to leave a key under the wrong [header].
+        homes = [key for key in _all_keys(place.root) if fold(key.split(".")[-1]) == fold(spelling)]
+        if not homes:
+            raise place.child(spelling).error(str(error)) from None
+        home = " or ".join(repr(key) if "." in key else "the top level" for key in homes[:4])
+        raise place.child(spelling).error(f"unknown key here. It belongs at {home}.") from None
+
+
+def _all_keys(hint: Any, depth: int = 3) -> Iterator[str]:
+    """The dotted keys of a class, and of the classes inside it."""
+    if not (isinstance(hint, type) and attrs.has(hint)):
+        for inner in get_args(hint) if get_origin(hint) is not Mapping else ():
+            yield from _all_keys(inner, depth)
+    elif depth:
+        for name, (_, inner) in _fields(hint).items():
+            yield name
+            yield from (f"{name}.{key}" for key in _all_keys(inner, depth - 1))
 
 
 def _default(field: "attrs.Attribute[Any]") -> Any:

@@ -1,5 +1,7 @@
 """The ids and tags of Minecraft itself that users' files refer to."""
 
+import difflib
+
 from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.server.mobs.catalog import vanilla_mobs
 
@@ -27,6 +29,13 @@ ITEM_TAGS = {
     for tool in ("sword", "axe", "pickaxe", "shovel", "hoe")
 }
 
+_GEAR = {item for items in ITEM_TAGS.values() for item in items} | {
+    f"{material}_{piece}"
+    for material in ("leather", "golden", "chainmail", "iron", "diamond", "netherite")
+    for piece in ("helmet", "chestplate", "leggings", "boots")
+}
+_TYPO_LIKENESS = 0.88
+
 _OTHER_ENTITIES = """
     area_effect_cloud armor_stand arrow block_display boat chest_boat chest_minecart
     command_block_minecart dragon_fireball egg end_crystal ender_pearl evoker_fangs
@@ -37,6 +46,13 @@ _OTHER_ENTITIES = """
     tnt_minecart trident wither_skull
 """
 _NOT_MOBS = frozenset(_OTHER_ENTITIES.split())
+
+
+def check_item_id(item: str) -> None:
+    """Refuse a near miss of a tool or armour piece. Any of Minecraft's other items may be meant."""
+    if ":" not in item and item not in _GEAR:
+        for close in difflib.get_close_matches(item, _GEAR, 1, _TYPO_LIKENESS):
+            raise InputError(f"Minecraft 1.20.1 has no item {item!r}. Did you mean {close!r}?")
 
 
 def check_entity_id(entity: str) -> None:

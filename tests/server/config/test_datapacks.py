@@ -126,6 +126,11 @@ def test_attributizer_files_set_armor_stealth(load, caplog):
     assert "the attribute generic.luck, the operation MULTIPLY_BASE" in caplog.text
 
 
+def test_a_pack_with_nothing_for_us_gets_a_note(load, caplog):
+    assert keen(load({KEEN.replace("entity_types", "entities"): values("cow")})) == set()
+    assert "it has no entity tags" in caplog.text
+
+
 def test_an_unrelated_broken_tag_does_not_matter(load):
     assert keen(load({KEEN: values("cow"), tag("other"): b"{"})) == {"cow"}
 
