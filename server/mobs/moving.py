@@ -25,7 +25,8 @@ from bkstealth.server.world.space import face, gather_from
 from bkstealth.server.world.state import MOB, Body, Sim
 
 _COS_ALIGNED = 0.9998  # About one degree.
-_SEARCH_CELLS = 2000
+_SEARCH_PLACES = 2000
+_SEARCH_COLUMNS = 8000
 _POINT_REACH_BLOCKS = 0.35
 _CAREFUL_PACE = 0.1
 _CENTRED_BLOCKS = 0.02
@@ -108,10 +109,13 @@ def search_paths(sim: Sim, grid: Grid, minds: Minds) -> None:
             continue
         x, y, z = mind.goal.x, mind.goal.y, mind.goal.z
         put(trail.planned_for, x, y, z)
+        # Each place that a wide body tries costs a look at every column under it.
+        columns = math.ceil(mob.width) * math.ceil(mob.width)
+        places = min(_SEARCH_PLACES, _SEARCH_COLUMNS // columns)
         reaches = find_path(
-            grid, search, trail.walker, mob.x, mob.y, mob.z, x, y, z, mind.within, _SEARCH_CELLS
+            grid, search, trail.walker, mob.x, mob.y, mob.z, x, y, z, mind.within, places
         )
-        minds.search_credit -= search.expanded + 1
+        minds.search_credit -= (search.expanded + 1) * columns
         trail.next, trail.count = 0, min(search.count, TRAIL_POINTS)
         trail.reaches = reaches and trail.count == search.count
         for index in range(trail.count):

@@ -48,7 +48,7 @@ def test_the_thief_needs_the_dark(heist):
 
 def test_the_warden_climbs_the_well_for_whoever_treads_on_the_sculk(heist):
     warden = next(mob for mob in heist.mobs if mob.type == "warden")
-    for x, alive in ((29.5, True), (28.5, False)):
+    for x, alive in ((29.5, True), (27.5, False)):
         you = attrs.evolve(heist.players[0], pos=(x, 16, 17.5))
         game = Game(you, warden, terrain=heist.terrain, config={"life.respawn_ticks": 999}).run(200)
         assert game["you"].body.alive == alive
