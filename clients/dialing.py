@@ -106,6 +106,11 @@ async def dial(endpoint: Endpoint, hello: Hello) -> tuple[ClientConnection, Mess
     except (InvalidHandshake, WireError) as error:
         if isinstance(error, InvalidStatus) and error.response.status_code == _SERVICE_UNAVAILABLE:
             raise ConnectionFailed("busy", f"{endpoint} is busy.", passing=True) from None
+        if isinstance(error.__cause__, EOFError):
+            text = (
+                f"{endpoint} hung up. It may be busy{'' if endpoint.tls else ', or need wss://'}."
+            )
+            raise ConnectionFailed("not_a_server", text, passing=True) from None
         text = f"{endpoint} did not answer as a bkstealth server does: {error}"
         raise ConnectionFailed("not_a_server", text, passing=True) from None
 

@@ -52,22 +52,23 @@ class _DelayLine:
 
 
 class Lagged(asyncio.Protocol):
-    """The socket's protocol, which stands in as the transport of the real one."""
+    """Hands a protocol what its socket receives, late."""
 
     _transport: asyncio.Transport
 
     def __init__(self, inner: asyncio.Protocol, lag: Lag) -> None:
         self._inner = inner
-        self._incoming = _DelayLine(lag)
-        self._outgoing = _DelayLine(lag)
-        self._incoming_bytes = 0
+        self._lag = lag
+        self._line = _DelayLine(lag)
+        self._waiting_bytes = 0
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        self._inner.connection_made(cast(asyncio.Transport, self))
+        late = _LaggedTransport(self._transport, self._lag)
+        self._inner.connection_made(cast(asyncio.Transport, late))
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._incoming.add(partial(self._inner.connection_lost, exc))
+        self._line.add(partial(self._inner.connection_lost, exc))
 
     def pause_writing(self) -> None:
         self._inner.pause_writing()
@@ -76,38 +77,46 @@ class Lagged(asyncio.Protocol):
         self._inner.resume_writing()
 
     def data_received(self, data: bytes) -> None:
-        self._incoming_bytes += len(data)
-        if self._incoming_bytes > RESYNC_BACKLOG_BYTES:
+        self._waiting_bytes += len(data)
+        if self._waiting_bytes > RESYNC_BACKLOG_BYTES:
             self._transport.pause_reading()
-        self._incoming.add(partial(self._pass_in, data))
+        self._line.add(partial(self._pass_in, data))
+
+    def _pass_in(self, data: bytes) -> None:
+        self._waiting_bytes -= len(data)
+        if self._waiting_bytes == 0 and not self._transport.is_closing():
+            self._transport.resume_reading()
+        self._inner.data_received(data)
+
+
+class _LaggedTransport:
+    """Stands in for a transport, and does its writing and closing late."""
+
+    def __init__(self, transport: asyncio.Transport, lag: Lag) -> None:
+        self._transport = transport
+        self._line = _DelayLine(lag)
 
     def write(self, data: bytes) -> None:
-        self._send_late(partial(self._transport.write, data))
+        self._later(partial(self._transport.write, data))
 
     def write_eof(self) -> None:
-        self._send_late(self._transport.write_eof)
+        self._later(self._transport.write_eof)
 
     def close(self) -> None:
-        self._send_late(self._transport.close)
+        self._later(self._transport.close)
 
     def abort(self) -> None:
-        self._send_late(self._transport.abort)
+        self._line.add(self._transport.abort)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._transport, name)
 
-    def _pass_in(self, data: bytes) -> None:
-        self._incoming_bytes -= len(data)
-        if self._incoming_bytes == 0 and not self._transport.is_closing():
-            self._transport.resume_reading()
-        self._inner.data_received(data)
-
-    def _send_late(self, call: Callable[[], object]) -> None:
-        def send_if_open() -> None:
+    def _later(self, call: Callable[[], object]) -> None:
+        def call_if_open() -> None:
             try:
                 if not self._transport.is_closing():
                     call()
             except OSError:
                 self._transport.abort()
 
-        self._outgoing.add(send_if_open)
+        self._line.add(call_if_open)

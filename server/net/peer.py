@@ -133,8 +133,11 @@ class Peer(asyncio.Protocol):
         """Send the client away, in whatever terms it can understand by now."""
         if self.session is not None:
             self.session.close(error)
-        elif not self.closing:
+        elif self._unparsed and not self.closing:
             self._respond(self._websocket.reject(HTTPStatus.SERVICE_UNAVAILABLE, f"{error.text}\n"))
+        else:
+            # An answer to no request would only confuse the client.
+            self._finish()
 
     def abort(self) -> None:
         self.closing = True

@@ -25,6 +25,13 @@ from support.wire import until, write_scenario
 HELLO = {"type": "hello", "version": 1, "name": "raw"}
 
 
+@pytest.fixture(autouse=True)
+def no_callback_raises(caplog):
+    """An event loop only logs what a protocol or timer raises."""
+    yield
+    assert not [record for record in caplog.get_records("call") if record.levelname == "ERROR"]
+
+
 @pytest.fixture
 async def server(tmp_path):
     """A frozen server with a well-behaved player on it, who must never notice anything."""
@@ -277,6 +284,8 @@ async def test_tls_works_for_those_who_trust_the_certificate(tmp_path):
         assert server.url.startswith("wss://")
         with pytest.raises(ConnectionFailed, match=r"self.signed"):
             await Connection(server.url, "wary").open()
+        with pytest.raises(ConnectionFailed, match="wss://"):
+            await Connection(server.url.replace("wss", "ws"), "plain").open()
         alice = await server.connect("alice", ca_file=certificate)
         await server.step(3)
         assert alice.tick == 3
