@@ -1,6 +1,7 @@
 """`bkstealth test`."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
@@ -49,7 +50,7 @@ def run_tests(
     outputs = [path for path in (trace, junit, *tap_paths.values()) if path]
     _check_outputs(outputs, [scenario.path for scenario in scenarios])
     outcomes = []
-    with ExitStack() as stack:
+    with _write_errors(outputs), ExitStack() as stack:
         files = {path: stack.enter_context(_create(path)) for path in outputs}
         taps = {name: files[path] for name, path in tap_paths.items()}
         for name, scenario in zip(names, scenarios, strict=True):
@@ -87,11 +88,19 @@ def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
 
 
 def _create(path: Path) -> BinaryIO:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.open("wb")
+
+
+@contextmanager
+def _write_errors(outputs: list[Path]) -> Iterator[None]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path.open("wb")
+        yield
     except OSError as error:
-        raise InputError(f"{path}: cannot write it: {error.strerror}.") from None
+        if isinstance(error, BrokenPipeError) or not outputs:
+            raise
+        where = error.filename or " or ".join(map(str, outputs))
+        raise InputError(f"{where}: cannot write it: {error.strerror}.") from None
 
 
 def _print_outcome(label: str, outcome: "Outcome") -> None:

@@ -76,7 +76,7 @@ def run_scenario(
     with located(scenario.path):
         expectations = read_expectations(scenario.expects, setup.ticks)
         last_mention = [*(e.last for e in expectations), *(entry.tick for entry in setup.script)]
-        ticks = setup.ticks or max(last_mention, default=DEFAULT_TICKS)
+        ticks = setup.ticks or max([*last_mention, 0 if expectations else DEFAULT_TICKS])
         world = World(setup)
         views = Views(world)
         clients = _open_clients(world, views, expectations, taps)

@@ -12,7 +12,7 @@ from bkstealth.server.config.cloak import Stab
 from bkstealth.server.config.packs import PackFile, read_packs
 from bkstealth.server.config.plain import Between, fold, located, structure, unstructure
 from bkstealth.server.config.tags import Tags, reference, without_comments
-from bkstealth.server.config.vanilla import ENTITY_TAGS, ITEM_TAGS, check_entity_id, check_item_id
+from bkstealth.server.config.vanilla import ENTITY_TAGS, ITEM_TAGS, check_item_id, entity_exists
 
 _PERCEPTION_PREFIX = "bkoverhaul:perception/"
 _CLOAK_PREFIX = "cloakanddagger:"
@@ -58,7 +58,7 @@ def read_datapacks(paths: Iterable[Path]) -> PackSettings:
     def of_kind(kind: str) -> list[PackFile]:
         return [file for file in files if file.kind == kind]
 
-    mob_tags = Tags(of_kind("entity tag"), ENTITY_TAGS, check_entity_id)
+    mob_tags = Tags(of_kind("entity tag"), ENTITY_TAGS, entity_exists)
     item_tags = Tags(of_kind("item tag"), ITEM_TAGS)
     ranks = {tag: sorted(mob_tags.members(_PERCEPTION_PREFIX + tag)) for tag in PERCEPTION_TAGS}
     traits: dict[str, list[str]] = {}

@@ -11,7 +11,7 @@ from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.limits import MAX_TEXT_FILE_BYTES, MAX_TOML_KEY_PARTS, MIB
 
 # tomllib needs memory by the square of a dotted key's length.
-_ENDLESS_KEY = re.compile(rb"(?:\.[^.\n,=]++){%d}" % MAX_TOML_KEY_PARTS)
+_ENDLESS_KEY = re.compile(rb"(?m)(?:^|[{,])[^.\n,={]*+(?:\.[^.\n,={]++){%d}" % MAX_TOML_KEY_PARTS)
 
 
 def read_bytes(path: Path) -> bytes:

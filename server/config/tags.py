@@ -10,7 +10,8 @@ from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.protocol.limits import MAX_TAG_DEPTH
 from bkstealth.protocol.text import short_id
 from bkstealth.server.config.packs import PackFile
-from bkstealth.server.config.plain import located, structure
+from bkstealth.server.config.plain import structure
+from bkstealth.server.config.vanilla import unknown_entity
 
 
 def reference(text: str) -> str:
@@ -44,16 +45,16 @@ def without_comments(data: Any) -> Any:
 
 
 class Tags:
-    """The tags of one registry. `check_id` raises InputError for an id that cannot exist."""
+    """The tags of one registry. Without `id_exists`, every id is taken on trust."""
 
     def __init__(
         self,
         files: Iterable[PackFile],
         built_in: Mapping[str, Iterable[str]],
-        check_id: Callable[[str], object] = str,
+        id_exists: Callable[[str], bool] = bool,
     ) -> None:
         self._built_in = built_in
-        self._check_id = check_id
+        self._id_exists = id_exists
         self._files: dict[str, list[PackFile]] = defaultdict(list)
         for file in files:
             self._files[file.id].append(file)
@@ -92,14 +93,13 @@ class Tags:
     def _expand(self, given: str | _Entry, where: str, trail: tuple[str, ...]) -> frozenset[str]:
         entry = _Entry(given) if isinstance(given, str) else given
         tag = entry.id.removeprefix("#")
-        try:
-            with located(where):
-                self._check_exists(entry.id)
-        except InputError as error:
-            if entry.required:
-                raise InputError(f'{error} To skip it, mark it "required": false.') from None
-            return frozenset()
-        if tag == entry.id:
+        is_tag = tag != entry.id
+        if not (tag in self if is_tag else self._id_exists(tag)):
+            if not entry.required:
+                return frozenset()
+            cause = self._undefined(tag) if is_tag else unknown_entity(tag)
+            raise InputError(f'{where}: {cause} To skip it, mark it "required": false.')
+        if not is_tag:
             return frozenset([entry.id])
         if tag in trail:
             cycle = " -> ".join(f"#{name}" for name in (*trail[trail.index(tag) :], tag))
@@ -108,9 +108,6 @@ class Tags:
             raise InputError(f"{where}: tags nest deeper than the limit of {MAX_TAG_DEPTH}.")
         return self.members(tag, trail)
 
-    def _check_exists(self, name: str) -> None:
-        if not name.startswith("#"):
-            self._check_id(name)
-        elif name[1:] not in self:
-            hint = suggestion(name, (f"#{tag}" for tag in self))
-            raise InputError(f"no datapack defines the tag {name}.{hint}")
+    def _undefined(self, tag: str) -> str:
+        hint = suggestion(f"#{tag}", (f"#{known}" for known in self))
+        return f"no datapack defines the tag #{tag}.{hint}"

@@ -55,9 +55,16 @@ def check_item_id(item: str) -> None:
             raise InputError(f"Minecraft 1.20.1 has no item {item!r}. Did you mean {close!r}?")
 
 
-def check_entity_id(entity: str) -> None:
-    """Refuse an id that claims to be Minecraft's and is not. Other mods' ids are taken on trust."""
-    if ":" in entity or entity in _NOT_MOBS or entity in vanilla_mobs():
-        return
+def entity_exists(entity: str) -> bool:
+    """Other mods' ids are taken on trust."""
+    return ":" in entity or entity in _NOT_MOBS or entity in vanilla_mobs()
+
+
+def unknown_entity(entity: str) -> str:
     hint = suggestion(entity, vanilla_mobs()) or " A modded mob is spelt 'modid:name'."
-    raise InputError(f"Minecraft 1.20.1 has no mob {entity!r}.{hint}")
+    return f"Minecraft 1.20.1 has no mob {entity!r}.{hint}"
+
+
+def check_entity_id(entity: str) -> None:
+    if not entity_exists(entity):
+        raise InputError(unknown_entity(entity))
