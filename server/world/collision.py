@@ -3,7 +3,7 @@
 import math
 
 from bkstealth.protocol.compiled import hot_rule, kernel, rule
-from bkstealth.protocol.terrain.grid import Grid
+from bkstealth.protocol.terrain.grid import AIR, Grid
 from bkstealth.server.world.state import MAX_OBSTACLES, Aabb, Body, Collider, Sim
 
 STEP_BLOCKS = 0.6
@@ -20,7 +20,7 @@ def _put_box(box: Aabb, body: Body, dx: float, dy: float, dz: float, height: flo
     box.low[2], box.high[2] = body.z + dz - half, body.z + dz + half
 
 
-@rule
+@hot_rule
 def _find_obstacles(
     collider: Collider, grid: Grid, dx: float, down: float, up: float, dz: float
 ) -> None:
@@ -31,11 +31,12 @@ def _find_obstacles(
     y0 = max(int(low[1] + down - _FENCE_OVERHANG_BLOCKS), 0)
     y1 = min(int(high[1] + up) + 1, size_y)
     z0, z1 = max(int(low[2] + min(dz, 0.0)), 0), min(int(high[2] + max(dz, 0.0)) + 1, size_z)
-    count = 0
+    count, special = 0, False
     for x in range(x0, x1):
         for y in range(y0, y1):
             for z in range(z0, z1):
                 state = grid.states[grid.cells[x, y, z]]
+                special |= state.water | state.cobweb | state.climbable
                 for index in range(min(state.box_count, MAX_OBSTACLES - count)):
                     shape = grid.boxes[state.first_box + index]
                     found = collider.obstacles[count]
@@ -43,7 +44,7 @@ def _find_obstacles(
                     found.low[1], found.high[1] = y + shape.min_y, y + shape.max_y
                     found.low[2], found.high[2] = z + shape.min_z, z + shape.max_z
                     count += 1
-    collider.count = count
+    collider.count, collider.met_special = count, special
 
 
 @hot_rule
@@ -51,7 +52,7 @@ def _overlap(a: Aabb, b: Aabb, axis: int) -> bool:
     return a.low[axis] < b.high[axis] - TOUCH_BLOCKS and b.low[axis] < a.high[axis] - TOUCH_BLOCKS
 
 
-@rule
+@hot_rule
 def _slide(collider: Collider, axis: int, distance: float) -> float:
     """Move the box along one axis as far as it can go; return how far that was."""
     box = collider.box
@@ -70,7 +71,7 @@ def _slide(collider: Collider, axis: int, distance: float) -> float:
     return distance
 
 
-@rule
+@hot_rule
 def _slide_all(collider: Collider, dx: float, dy: float, dz: float) -> tuple[float, float, float]:
     dy = _slide(collider, 1, dy)
     if abs(dx) < abs(dz):
@@ -118,7 +119,7 @@ def keep_on_edge(
     return dx, dz
 
 
-@rule
+@hot_rule
 def collide(
     collider: Collider, grid: Grid, body: Body, dx: float, dy: float, dz: float
 ) -> tuple[float, float, float]:
@@ -126,20 +127,56 @@ def collide(
     half = body.width / 2
     dx = min(max(dx, half - body.x), grid.cells.shape[0] - half - body.x)
     dz = min(max(dz, half - body.z), grid.cells.shape[2] - half - body.z)
+    if dy < 0.0 and _is_over_open_floor(grid, body, dx, dz):
+        collider.met_special = False
+        return dx, 0.0, dz
+    return _collide_with_shapes(collider, grid, body, dx, dy, dz)
+
+
+@hot_rule
+def _is_over_open_floor(grid: Grid, body: Body, dx: float, dz: float) -> bool:
+    """The usual case, in twelve reads and few branches: air all round, and whole blocks below."""
+    cells, half, y = grid.cells, body.width / 2, int(body.y)
+    x0, x1 = int(body.x - half + min(dx, 0.0)), int(body.x + half + max(dx, 0.0))
+    z0, z1 = int(body.z - half + min(dz, 0.0)), int(body.z + half + max(dz, 0.0))
+    small = (x1 - x0 <= 1) & (z1 - z0 <= 1) & (body.height <= 2.0) & (y == body.y)
+    inside = (y >= 1) & (y + 1 < cells.shape[1]) & (x1 < cells.shape[0]) & (z1 < cells.shape[2])
+    if not small & inside:
+        return False
+    is_open = True
+    for x in (x0, x1):
+        for z in (z0, z1):
+            is_open &= (cells[x, y, z] == AIR) & (cells[x, y + 1, z] == AIR)
+            is_open &= grid.states[cells[x, y - 1, z]].full_cube
+    return is_open
+
+
+@rule
+def _collide_with_shapes(
+    collider: Collider, grid: Grid, body: Body, dx: float, dy: float, dz: float
+) -> tuple[float, float, float]:
     _put_box(collider.box, body, 0.0, 0.0, 0.0, body.height)
     _find_obstacles(collider, grid, dx, min(dy, 0.0), max(dy, 0.0), dz)
     x, y, z = _slide_all(collider, dx, dy, dz)
     if (x != dx or z != dz) and (body.grounded or (dy < 0.0 and y != dy)):
-        _put_box(collider.box, body, 0.0, 0.0, 0.0, body.height)
-        _find_obstacles(collider, grid, dx, min(dy, 0.0), STEP_BLOCKS, dz)
-        # Rising only as far as the roof ahead allows gets a body onto a step under a low lintel.
-        collider.box.low[0] += min(dx, 0.0)
-        collider.box.high[0] += max(dx, 0.0)
-        collider.box.low[2] += min(dz, 0.0)
-        collider.box.high[2] += max(dz, 0.0)
-        rise = _slide(collider, 1, STEP_BLOCKS)
-        _put_box(collider.box, body, 0.0, 0.0, 0.0, body.height)
-        step_x, rise, step_z = _slide_all(collider, dx, rise, dz)
+        step_x, step_y, step_z = _step_up(collider, grid, body, dx, dy, dz)
         if step_x * step_x + step_z * step_z > x * x + z * z:
-            return step_x, rise + _slide(collider, 1, min(dy, 0.0) - rise), step_z
+            return step_x, step_y, step_z
     return x, y, z
+
+
+@rule
+def _step_up(
+    collider: Collider, grid: Grid, body: Body, dx: float, dy: float, dz: float
+) -> tuple[float, float, float]:
+    """The same move made from up to a step higher, and then settled."""
+    box = collider.box
+    _put_box(box, body, 0.0, 0.0, 0.0, body.height)
+    _find_obstacles(collider, grid, dx, min(dy, 0.0), max(dy, STEP_BLOCKS), dz)
+    # Rising only as far as the roof ahead allows gets a body onto a step under a low lintel.
+    box.low[0], box.high[0] = box.low[0] + min(dx, 0.0), box.high[0] + max(dx, 0.0)
+    box.low[2], box.high[2] = box.low[2] + min(dz, 0.0), box.high[2] + max(dz, 0.0)
+    rise = _slide(collider, 1, STEP_BLOCKS)
+    _put_box(box, body, 0.0, 0.0, 0.0, body.height)
+    x, rise, z = _slide_all(collider, dx, rise, dz)
+    return x, rise + _slide(collider, 1, min(dy, 0.0) - rise), z

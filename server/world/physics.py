@@ -119,7 +119,8 @@ def _move(sim: Sim, grid: Grid, slot: int) -> float:
     body.vx = body.vx if x == dx else 0.0
     body.vy = body.vy if y == dy else 0.0
     body.vz = body.vz if z == dz else 0.0
-    _touch(grid, body)
+    if sim.collider.met_special or body.in_water or body.in_web or body.climbing:
+        _touch(grid, body)
     if body.in_water or body.in_web or body.climbing:
         body.fall_blocks = 0.0
     elif not body.grounded:

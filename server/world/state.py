@@ -192,6 +192,7 @@ class Collider(Record):
     """Scratch space for moving one box among blocks."""
 
     box: Aabb
+    met_special: bool  # The cells last searched hold water, a cobweb or a ladder.
     count: int
     obstacles: Annotated[Rows[Aabb], MAX_OBSTACLES]
 
