@@ -15,7 +15,6 @@ from bkstealth.server.combat.timing import is_blocking
 from bkstealth.server.stealth.meter import change_meter
 from bkstealth.server.world.entities import Actor, Mob, Player
 from bkstealth.server.world.sounds import make_sound
-from bkstealth.server.world.space import light_of
 
 if TYPE_CHECKING:
     from bkstealth.server.world.world import World
@@ -79,7 +78,7 @@ class Hit:
     armor_factor: float = attrs.field(default=1.0, init=False)
     damage: float = attrs.field(default=0.0, init=False)
     outcome: Outcome = attrs.field(default="hit", init=False)
-    exposure: str = attrs.field(default="", init=False)
+    victim_tier: int = attrs.field(default=0, init=False)
 
     def arithmetic(self) -> str:
         text = f"{self.cause.name} {self.base:.6g}"
@@ -144,10 +143,9 @@ def _weigh(world: World, hit: Hit) -> None:
             hit.crit = VANILLA_JUMP_MULTIPLIER
         if cause.physical and world.sim.cloak and isinstance(victim, Mob):
             hit.awareness_bonus = world.herd.awareness_bonus(victim, attacker)
-    if isinstance(victim, Player):
-        hit.exposure = _exposure(world, victim, attacker) if attacker else ""
-        if victim.hider.tier:
-            hit.stealth_penalty = 1 + config.meter.stealthed_damage_bonus
+    if isinstance(victim, Player) and victim.hider.tier:
+        hit.victim_tier = victim.hider.tier
+        hit.stealth_penalty = 1 + config.meter.stealthed_damage_bonus
     hit.size = (hit.base * hit.crit + hit.bonus) * hit.awareness_bonus * hit.stealth_penalty
 
     protected = world.tick <= victim.safe_until_tick and not cause.unstoppable
@@ -213,20 +211,6 @@ def _armor_factor(world: World, hit: Hit) -> float:
     toughness = sum(armor.toughness for armor in worn.armor.values())
     damage = hit.size - hit.already_taken
     return factor * (1 - min(20.0, max(points / 5, points - 4 * damage / (toughness + 8))) / 25)
-
-
-def _exposure(world: World, victim: Player, attacker: Actor) -> str:
-    """Why the victim could be found, for their death message."""
-    if not world.sim.bk:
-        return ""
-    tier, rank = victim.hider.tier, attacker.body.rank
-    state = f"at Stealth {tier}" if tier else "Exposed"
-    light = light_of(world.sim, world.terrain.grid, victim.body)
-    if isinstance(attacker, Mob):
-        eyes = f"Stealth {rank} blinds it" if rank else "no tier fools it"
-    else:
-        eyes = "players see a hider who is near enough"
-    return f"You were {state} in light {light}; {eyes}."
 
 
 def _report(world: World, hit: Hit) -> None:

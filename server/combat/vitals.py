@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from bkstealth.server.stealth.meter import restart_meter
 from bkstealth.server.world import spawning
 from bkstealth.server.world.entities import Actor, Player
+from bkstealth.server.world.space import light_of
 from bkstealth.server.world.state import NOBODY, NOTHING
 
 if TYPE_CHECKING:
@@ -72,12 +73,23 @@ def _die(world: World, hit: Hit) -> None:
     cause = hit.cause.name
     by = None if killer is None else killer.name
     world.emit({"type": "death", "victim": victim.name, "killer": by, "cause": cause})
+    if not isinstance(victim, Player):
+        return
     known_as = None if killer is None else killer.public_name or killer.type
-    text = _obituary(hit, known_as)
+    text = f"You {hit.cause.fate}" + (f" by {known_as}.{_exposure(world, hit)}" if killer else ".")
     world.tell(victim, {"type": "death", "cause": cause, "killer": known_as, "text": text}, killer)
 
 
-def _obituary(hit: Hit, killer: str | None) -> str:
-    if killer is None:
-        return f"You {hit.cause.fate}."
-    return f"You {hit.cause.fate} by {killer}. {hit.exposure}".strip()
+def _exposure(world: World, hit: Hit) -> str:
+    """Why the victim could be found."""
+    if not world.sim.bk or hit.attacker is None:
+        return ""
+    state = f"at Stealth {hit.victim_tier}" if hit.victim_tier else "Exposed"
+    light = light_of(world.sim, world.terrain.grid, hit.victim.body)
+    if isinstance(hit.attacker, Player):
+        eyes = "players see a hider who is near enough"
+    elif rank := hit.attacker.body.rank:
+        eyes = f"Stealth {rank} blinds it"
+    else:
+        eyes = "no tier fools it"
+    return f" You were {state} in light {light}; {eyes}."

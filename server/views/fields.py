@@ -123,6 +123,7 @@ def _bits(*names: str) -> int:
 
 DEFAULTS = {"opacity": 1.0}
 ALL_OF_ME, ALL_OF_HUD, ALL_OF_HEARD = ((1 << len(t._fields)) - 1 for t in (Me, Hud, Heard))
+DARKENING = 1 << Hud._fields.index("darkening")
 MOVE_FIELDS = _bits("x", "y", "z", "yaw")
 REQUIRED_FIELDS = MOVE_FIELDS | _bits("width", "height", "type")
 

@@ -14,6 +14,7 @@ from bkstealth.server.views.fields import (
     ALL_OF_HEARD,
     ALL_OF_HUD,
     ALL_OF_ME,
+    DARKENING,
     MOVE_FIELDS,
     REQUIRED_FIELDS,
     TRUTH,
@@ -146,16 +147,18 @@ def _put_entity(views: ViewState, entity_id: int, slot: int, sent: int) -> None:
 @hot_rule
 def _put_self(sim: Sim, grid: Grid, views: ViewState, index: int, start: int) -> None:
     viewer = views.viewers[index]
-    track(viewer.me, me_of(sim, viewer.player))
-    if viewer.fresh or viewer.me.changed:
-        _put_key(views, ME, start)
-        _put_map(views, views.me, viewer.me, ALL_OF_ME if viewer.fresh else viewer.me.changed)
-    if not viewer.truth:
-        light = light_on(sim, grid, sim.bodies[viewer.player])
-        track(viewer.hud, hud_of(sim, viewer.player, light))
-        if viewer.fresh or viewer.hud.changed:
-            _put_key(views, HUD, start)
-            _put_map(views, views.hud, viewer.hud, ALL_OF_HUD)
+    if viewer.player != NOBODY:
+        track(viewer.me, me_of(sim, viewer.player))
+        if viewer.fresh or viewer.me.changed:
+            _put_key(views, ME, start)
+            _put_map(views, views.me, viewer.me, ALL_OF_ME if viewer.fresh else viewer.me.changed)
+    # A spectator has no meter, but needs the time of day to draw the light.
+    shown = DARKENING if viewer.truth else ALL_OF_HUD
+    slot = max(viewer.player, 0)
+    track(viewer.hud, hud_of(sim, slot, light_on(sim, grid, sim.bodies[slot])))
+    if viewer.fresh or viewer.hud.changed & shown:
+        _put_key(views, HUD, start)
+        _put_map(views, views.hud, viewer.hud, shown)
 
 
 @rule
@@ -277,8 +280,7 @@ def pack_frames(sim: Sim, grid: Grid, views: ViewState, first: int) -> int:
             viewer.id_count = 0
             _put_key(views, RESET, start)
             put_byte(out, _MSGPACK_TRUE)
-        if viewer.player != NOBODY:
-            _put_self(sim, grid, views, index, start)
+        _put_self(sim, grid, views, index, start)
         in_view, heard = _look_around(sim, grid, views, index)
         _put_known(views, index, start)
         _put_newcomers(views, index, in_view, start)
