@@ -11,6 +11,7 @@ STILL: Velocity = (0.0, 0.0)
 
 _AIM_INSET_BLOCKS = 0.3
 _REACH_MARGIN_BLOCKS = 0.04
+_GROUND_DRAG = 0.546
 
 _ARROW_BLOCKS_PER_TICK = 3.0
 _ARROW_DRAG = 0.99
@@ -66,11 +67,15 @@ def nearest_enemy(picture: Picture) -> Entity | None:
     return nearest
 
 
-def closing_velocity(picture: Picture, target: Target) -> Velocity:
-    """How `target` moves relative to you. A swing lands after both have moved once more."""
+def closing_velocity(picture: Picture, target: Target, coasting: bool = False) -> Velocity:
+    """How `target` moves relative to you. A swing lands after both have moved once more.
+
+    `coasting` says that you have let go of the movement keys.
+    """
     dx, dz = picture.velocity(target) if isinstance(target, Entity) else STILL
     my_dx, my_dz = picture.velocity()
-    return dx - my_dx, dz - my_dz
+    kept = _GROUND_DRAG if coasting and picture.me.grounded else 1.0
+    return dx - kept * my_dx, dz - kept * my_dz
 
 
 def aim_at(me: Me, target: Target, lead: Velocity = STILL) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 from bkstealth.clients import aim
 from bkstealth.clients.events import Hurt, Refused, Strike
 from bkstealth.clients.state import Entity, Target
-from bkstealth.clients.walking import DONE, Outcome, Walking
+from bkstealth.clients.walking import DONE, STEERING_KEYS, Outcome, Walking
 
 # A jump is falling from its 7th tick to its 11th, and a sword charges 0.08 a tick.
 _JUMP_AT_CHARGE = 0.5
@@ -148,7 +148,9 @@ class Fighting(Walking):
         start, jump_tick, sprinted = self.now, None, jump and "sprint" in self.held
         try:
             while (reason := self._obstacle(target)) is None:
-                lead = aim.closing_velocity(self.picture, target)
+                lead = aim.closing_velocity(
+                    self.picture, target, self.held.isdisjoint(STEERING_KEYS)
+                )
                 self._set_look(*aim.aim_at(me, target, lead))
                 if (
                     jump_at is not None

@@ -188,7 +188,8 @@ class Picture:
                 _update(entities[fields["id"]], fields)
 
         if "sounds" in message:
-            self.sounds = [from_wire(Sound, fields) for fields in message["sounds"]]
+            heard = message["sounds"]
+            self.sounds = [Sound(one["kind"], one["bearing"], one["loudness"]) for one in heard]
         if "events" in message:
             self.events = message["events"]
             for event in self.events:

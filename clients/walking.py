@@ -11,7 +11,7 @@ from bkstealth.clients.waiting import Waiting
 from bkstealth.protocol.inputs import Input
 from bkstealth.protocol.wire import Key
 
-_STEERING_KEYS: frozenset[Key] = frozenset(("forward", "back", "left", "right", "jump"))
+STEERING_KEYS: frozenset[Key] = frozenset(("forward", "back", "left", "right", "jump"))
 
 
 @attrs.frozen
@@ -59,7 +59,7 @@ class Walking(Controls, Waiting):
                 if isinstance(route.goal, Entity) and not route.goal.visible:
                     route.goal = self._as_target(route.goal)
         finally:
-            self._set_held(self.held - _STEERING_KEYS)
+            self._set_held(self.held - STEERING_KEYS)
             if stood_up:
                 self.press("sneak")
         if self.now == start:
@@ -73,7 +73,7 @@ class Walking(Controls, Waiting):
         return DONE
 
     def _steer(self, controls: Input) -> None:
-        self._set_held((self.held - _STEERING_KEYS).union(controls.hold or ()))
+        self._set_held((self.held - STEERING_KEYS).union(controls.hold or ()))
         if controls.yaw is not None:
             self._set_look(controls.yaw, controls.pitch or 0.0)
         if controls.interact:

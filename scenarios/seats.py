@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from signal import SIG_IGN, SIGINT, getsignal
 
 import attrs
 import msgpack
@@ -124,9 +125,10 @@ class BotSeats:
                 turn()
             finally:
                 self._watchdog.end()
-        except KeyboardInterrupt:
-            raise
         except BaseException as error:
+            # Where Ctrl-C is ignored, as in a worker, only the bot can have raised it.
+            if isinstance(error, KeyboardInterrupt) and getsignal(SIGINT) is not SIG_IGN:
+                raise
             text = describe_failure(error, headless=True)
             self.forfeits.append(Forfeit(name, self._world.tick, text))
             return False

@@ -1,0 +1,40 @@
+import asyncio
+import sys
+
+from bkstealth.scenarios.hosting import Hosting, serving
+
+
+async def run(*words):
+    command = ["-P", "-c", "from bkstealth.cli.main import main; main()", "bot", *words]
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, *command, stdout=pipe, stderr=pipe
+    )
+    try:
+        out, err = await asyncio.wait_for(process.communicate(), 120)
+    finally:
+        if process.returncode is None:
+            process.kill()
+    return process.returncode, out.decode(), err.decode()
+
+
+async def test_copies_are_numbered_and_one_failing_does_not_stop_the_rest(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "async def play(bot):\n"
+        "    assert bot.name != 'ann_2'\n"
+        "    await bot.tick(3)\n"
+        "    print(bot.name)\n"
+    )
+    async with serving(Hosting(scenario="crypt")) as server:
+        options = ["--connect", server.url, "--name", "ann", "--count", "3"]
+        status, out, err = await run(str(tmp_path / "mine.py"), *options)
+    assert (status, sorted(out.split())) == (1, ["ann", "ann_3"])
+    assert "ann_2 failed.\nTraceback" in err
+
+
+async def test_a_refusal_is_one_line():
+    async with serving(Hosting(scenario="crypt", password="a long enough secret")) as server:
+        status, _, err = await run("idle", "--connect", server.url)
+    assert status == 2
+    assert "password" in err
+    assert len(err.splitlines()) == 1
