@@ -22,11 +22,12 @@ from bkstealth.server.mobs.mind import (
 from bkstealth.server.mobs.moving import look_along, plan, set_out
 from bkstealth.server.mobs.noticing import drop_target
 from bkstealth.server.world import state
-from bkstealth.server.world.space import SLACK, distance_squared, has_line_of_sight
+from bkstealth.server.world.space import SLACK, distance_squared, has_line_of_sight, in_sector
 from bkstealth.server.world.state import DISABLED, NOBODY, Sim
 
 _REPLAN_TICKS = 5
-_NEAR_BLOCKS = 4.0
+_GLANCE_TICKS = 4
+_COS_ROUGHLY_AHEAD = 0.94  # 20 degrees.
 _CLOSING_SHARE = 0.75
 _JUMP_BLOCKS = 1.3
 
@@ -38,26 +39,32 @@ def fight(sim: Sim, grid: Grid, minds: Minds, slot: int) -> bool:
     target = sim.bodies[mob.target]
     distance = math.sqrt(distance_squared(mob, target))
     able = mob.effects & DISABLED == 0
-    # From afar it only keeps track, as Minecraft does, on every other tick.
-    glances = distance < _NEAR_BLOCKS or (sim.tick + mind.order) % 2 == 0
-    sees = mind.sees = able and (has_line_of_sight(grid, mob, target) if glances else mind.sees)
+    reach = math.sqrt(4.0 * mob.width * mob.width + target.width)
+    blow_due = mind.attack == MELEE and distance <= reach and sim.tick >= mind.ready_tick
+    # Rays are the dearest part of a chase, so between blows it makes do with its last glance.
+    glances = blow_due or sim.tick >= mind.glance_tick
+    if glances:
+        mind.glance_tick = sim.tick + _GLANCE_TICKS
+        mind.sees = has_line_of_sight(grid, mob, target)
+    sees = able and mind.sees
     senses_it = mind.senses.by_nearness and distance <= sim.config.detection.warden_range
     if (sees and glances) or senses_it:
         mind.seen_tick = sim.tick
         put(mind.spot, target.x, target.y, target.z)
     memory = behavior.forget_unseen_ticks
     memory = behavior.forget_attacker_unseen_ticks if mind.avenging else memory
-    if distance > mind.leash + SLACK or sim.tick - mind.seen_tick > memory:
+    # It may have been in sight until just before the glance that missed it.
+    unseen_ticks = sim.tick - mind.seen_tick - _GLANCE_TICKS // 2
+    if distance > mind.leash + SLACK or unseen_ticks >= memory:
         drop_target(sim, mob, mind, LISTENING)
         return False
     if not able:
         mind.draw_ticks, mob.using = 0, state.NOTHING
         return False
 
-    reach = math.sqrt(4.0 * mob.width * mob.width + target.width)
     stands = False
     if mind.attack == MELEE:
-        if sees and distance <= reach and sim.tick >= mind.ready_tick:
+        if sees and blow_due:
             mind.ready_tick = sim.tick + behavior.melee_interval_ticks
             add_deed(minds, STRIKE, slot, mob.target)
     elif mind.attack == BLAST:
@@ -71,7 +78,7 @@ def fight(sim: Sim, grid: Grid, minds: Minds, slot: int) -> bool:
         halt(mob, mind)
     else:
         _close_in(sim, grid, minds, slot, _CLOSING_SHARE * reach if sees else 0.0, distance)
-    if sees and glances:
+    if sees and (glances or not in_sector(mob, target.x, target.z, _COS_ROUGHLY_AHEAD)):
         dy = target.y + target.eye - mob.y - mob.eye
         look_along(mob, target.x - mob.x, dy, target.z - mob.z, behavior.turn_degrees)
     return sees
@@ -89,13 +96,13 @@ def _close_in(sim: Sim, grid: Grid, minds: Minds, slot: int, within: float, away
     if sim.tick < mind.plan_tick:
         return
     # From far off, the way to a target hardly changes when it moves a little.
-    old = minds.trails[slot].planned_for
+    old = mind.planned_for
     moved = abs(target.x - old.x) + abs(y - old.y) + abs(target.z - old.z) > 0.5 + away / 4
     if mind.course == STANDING:
         if moved or sim.tick >= mind.thwarted_until_tick:
             set_out(mind, target.x, y, target.z, within, mind.rush_pace)
     elif moved:
-        mind.plan_tick = sim.tick + _REPLAN_TICKS
+        mind.plan_tick = sim.tick + _REPLAN_TICKS + int(away)
         plan(sim, grid, minds, slot)
 
 

@@ -74,6 +74,7 @@ class Mind(Record):
     fuse_ticks: int
     attitude: int
     goal: Place
+    planned_for: Place
     within: float
     pace: float
     progress_tick: int
@@ -89,6 +90,7 @@ class Mind(Record):
     avenging: bool  # Its target has hurt it.
     owes_revenge: bool  # It could not turn on its attacker when it was hurt.
     attacked_tick: int
+    glance_tick: int
     seen_tick: int
     ready_tick: int
     draw_ticks: int
@@ -117,7 +119,6 @@ class Trail(Record):
     """The start of a mob's path."""
 
     walker: Walker
-    planned_for: Place
     reaches: bool  # Its last point is at the goal.
     next: int
     count: int

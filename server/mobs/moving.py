@@ -24,7 +24,7 @@ from bkstealth.server.mobs.mind import (
 from bkstealth.server.world.space import face, gather_from
 from bkstealth.server.world.state import MOB, Body, Sim
 
-_COS_ALIGNED = 0.9998  # About one degree.
+_COS_ALIGNED = 0.9994  # Two degrees.
 _SEARCH_PLACES = 2000
 _SEARCH_COLUMNS = 8000
 _POINT_REACH_BLOCKS = 0.35
@@ -84,7 +84,7 @@ def plan(sim: Sim, grid: Grid, minds: Minds, slot: int) -> None:
     if minds.queued[slot] or not (mob.grounded or mob.in_water or mob.climbing):
         return
     goal = mind.goal
-    put(trail.planned_for, goal.x, goal.y, goal.z)
+    put(mind.planned_for, goal.x, goal.y, goal.z)
     if mind.setbacks == 0 and is_straight(grid, trail, mob, goal.x, goal.y, goal.z):
         mind.course = STRAIGHT
         return
@@ -108,7 +108,7 @@ def search_paths(sim: Sim, grid: Grid, minds: Minds) -> None:
         if mob.kind != MOB or not mob.alive or mind.course in (STANDING, STRAIGHT):
             continue
         x, y, z = mind.goal.x, mind.goal.y, mind.goal.z
-        put(trail.planned_for, x, y, z)
+        put(mind.planned_for, x, y, z)
         # Each place that a wide body tries costs a look at every column under it.
         columns = math.ceil(mob.width) * math.ceil(mob.width)
         places = min(_SEARCH_PLACES, _SEARCH_COLUMNS // columns)

@@ -55,8 +55,7 @@ def take_target(sim: Sim, mob: Body, mind: Mind, slot: int, leash: float) -> Non
     begin(mob, mind, FIGHTING, sim.tick)
     mob.target, mind.seen_tick, mind.leash = slot, sim.tick, leash
     mind.avenging, mind.owes_revenge, mind.suspect = slot == mind.attacker, False, NOBODY
-    mind.sees = False
-    mind.plan_tick = mind.thwarted_until_tick = 0
+    mind.glance_tick = mind.plan_tick = mind.thwarted_until_tick = 0
     put(mind.spot, target.x, target.y, target.z)
     put(mind.goal, target.x, target.y, target.z)
 

@@ -59,7 +59,7 @@ def test_a_reload_changes_the_traits_of_living_mobs():
 
 
 def test_an_unknown_trait_is_named_with_its_mob():
-    with pytest.raises(InputError, match="mob 'z': unknown trait 'def'. Did you mean 'deaf'"):
+    with pytest.raises(InputError, match=r"mob 'z': unknown trait 'def'\. Did you mean 'deaf'"):
         Game(dummy("z", 20.5, 20.5, traits=("def",)))
 
 
