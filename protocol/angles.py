@@ -5,6 +5,7 @@ import math
 from bkstealth.protocol.compiled import rule
 
 _RADIANS_PER_DEGREE = math.pi / 180
+_TAYLOR_RATIOS = tuple((1 / (n * (n + 1)), 1 / (n * (n - 1))) for n in range(14, 0, -2))
 
 
 @rule
@@ -19,9 +20,9 @@ def sin_cos(degrees: float) -> tuple[float, float]:
     quarter_turns = math.floor(degrees / 90.0 + 0.5)
     x = (degrees - 90.0 * quarter_turns) * _RADIANS_PER_DEGREE
     sine = cosine = 1.0
-    for n in range(16, 0, -2):
-        sine = 1.0 - sine * x * x * (1.0 / (n * (n + 1)))
-        cosine = 1.0 - cosine * x * x * (1.0 / (n * (n - 1)))
+    for sine_ratio, cosine_ratio in _TAYLOR_RATIOS:
+        sine = 1.0 - sine * x * x * sine_ratio
+        cosine = 1.0 - cosine * x * x * cosine_ratio
     sine *= x
     if quarter_turns & 1:
         sine, cosine = cosine, -sine

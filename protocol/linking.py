@@ -11,6 +11,7 @@ from typing import Any
 
 import numba
 from numba.core import codegen, compiler, types
+from numba.core.types.misc import unliteral
 from numba.core.typing.templates import infer_global
 
 # numba's types hold their dispatchers weakly.
@@ -26,10 +27,10 @@ def register_rule(function: Callable[..., Any], **options: Any) -> None:
     infer_global(function, _RuleType(dispatcher))
 
 
-class _RuleType(types.Dispatcher):  # type: ignore[misc]
+class _RuleType(types.Dispatcher):
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
         # Otherwise each constant argument gets a copy of its own.
-        return super().get_call_type(context, tuple(map(types.unliteral, args)), kws)
+        return super().get_call_type(context, tuple(map(unliteral, args)), kws)
 
 
 numba.extending.register_model(_RuleType)(numba.extending.models.OpaqueModel)
