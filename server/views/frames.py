@@ -290,3 +290,13 @@ def pack_frames(sim: Sim, grid: Grid, views: ViewState, first: int) -> int:
         viewer.fresh = False
         views.frame_ends[position] = out.size
     return views.open_count
+
+
+@kernel
+def id_of(views: ViewState, index: int, slot: int) -> int:
+    """A viewer's id for the entity in a slot, or NOBODY if it is not in view."""
+    known = views.known[index]
+    for entity_id in range(views.viewers[index].id_count):
+        if known[entity_id].slot == slot and known[entity_id].shown != UNSEEN:
+            return entity_id
+    return NOBODY

@@ -2,10 +2,10 @@
 
 import heapq
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import attrs
-import msgpack
 import numpy as np
 
 from bkstealth.protocol.errors import InputError
@@ -14,13 +14,14 @@ from bkstealth.protocol.records import allocate, as_array
 from bkstealth.protocol.terrain.grid import Cell
 from bkstealth.server.combat.gear import held_item
 from bkstealth.server.views import fields
-from bkstealth.server.views.frames import pack_frames
+from bkstealth.server.views.extras import Extras, pack_events
+from bkstealth.server.views.frames import id_of, pack_frames
 from bkstealth.server.views.state import KEYS, MAX_VIEWERS, ViewState
 from bkstealth.server.views.words import Words
 from bkstealth.server.world.edits import blocks_event
 from bkstealth.server.world.entities import Actor, Entity, Mob, Player
 from bkstealth.server.world.state import NOBODY
-from bkstealth.server.world.world import Announcement, Event, Tell, World
+from bkstealth.server.world.world import Announcement, Event, News, Tell, World
 
 
 @attrs.define(eq=False)
@@ -43,14 +44,6 @@ class Viewer:
         return self.player is None or self.player.spectator
 
 
-@attrs.define
-class _Extras:
-    """The parts of one message that are not the kernel's."""
-
-    status: dict[str, Any] | None = None
-    events: list[tuple[Event, Entity | None]] = attrs.field(factory=list)
-
-
 class Views:
     """Call `frames` after every step. It may also be called between steps."""
 
@@ -65,7 +58,7 @@ class Views:
         self._spectators: set[Viewer] = set()
         self._fresh: set[Viewer] = set()
         self._free_indices: list[int] = []
-        self._extras: defaultdict[Viewer, _Extras] = defaultdict(_Extras)
+        self._extras: defaultdict[Viewer, Extras] = defaultdict(Extras)
         self._news_read = world.news_dropped + len(world.news) if world.begun else 0
         self._last_tick = -1
         for index, key in enumerate(KEYS):
@@ -113,25 +106,47 @@ class Views:
 
     def visible(self, viewer: Viewer) -> list[tuple[int, int]]:
         """(id, uid) of each entity in the viewer's last frame."""
-        known, faces = self._known(viewer), self._state.faces
+        state = self._state
+        known = as_array(state.known[viewer.index])[: state.viewers[viewer.index].id_count]
         ids = np.flatnonzero(known["shown"])
         slots = known["slot"][ids].tolist()
         return [
-            (entity_id, faces[slot].uid)
+            (entity_id, state.faces[slot].uid)
             for entity_id, slot in zip(ids.tolist(), slots, strict=True)
         ]
 
     def frames(self) -> list[tuple[Viewer, bytes]]:
         """Each open viewer's `tick` message, as msgpack."""
         world, state = self._world, self._state
-        if self._news_read != world.news_dropped + len(world.news):
-            self._read_news()
+        news = world.news[max(self._news_read - world.news_dropped, 0) :]
+        self._news_read = world.news_dropped + len(world.news)
+        if news:
+            for entity in dict.fromkeys(item for item in news if isinstance(item, Entity)):
+                self._restyle(entity)
         if self._fresh:
             self._start_afresh()
-        viewers = self._open if self._open is not None else self._list_open()
         state.frame += 1
         state.with_sounds, self._last_tick = world.tick != self._last_tick, world.tick
+        frames, door_sightings = self._pack()
+        if news:
+            self._post(news)
+        if self._fresh:
+            self._greet()
+        if door_sightings:
+            self._report_doors(door_sightings)
+        if not self._extras:
+            return frames
+        extras, self._extras = self._extras, defaultdict(Extras)
+        return [
+            (viewer, extras[viewer].add_to(frame) if viewer in extras else frame)
+            for viewer, frame in frames
+        ]
+
+    def _pack(self) -> tuple[list[tuple[Viewer, bytes]], list[int]]:
+        world, state = self._world, self._state
+        viewers = self._open if self._open is not None else self._list_open()
         frames: list[tuple[Viewer, bytes]] = []
+        door_sightings: list[int] = []
         while (first := len(frames)) < len(viewers):
             stop = pack_frames(world.sim, world.terrain.grid, state, first)
             ends: list[int] = state.frame_ends[first:stop]  # type: ignore[index, assignment]
@@ -139,14 +154,9 @@ class Views:
             for viewer, end in zip(viewers[first:stop], ends):  # noqa: B905 (slow in a hot loop)
                 frames.append((viewer, packed[start:end]))
                 start = end
-            if state.door_sighting_count:
-                self._report_doors()
-        if self._extras:
-            extras, self._extras = self._extras, defaultdict(_Extras)
-            for position, (viewer, frame) in enumerate(frames):
-                if viewer in extras:
-                    frames[position] = viewer, self._extend(viewer, frame, extras[viewer])
-        return frames
+            if count := state.door_sighting_count:
+                door_sightings += as_array(state.door_sightings)[:count].tolist()
+        return frames, door_sightings
 
     def _list_open(self) -> list[Viewer]:
         self._open = list(self._viewers.values())
@@ -154,22 +164,30 @@ class Views:
         as_array(self._state.open)[: len(self._open)] = list(self._viewers)
         return self._open
 
-    def _read_news(self) -> None:
-        world = self._world
-        unread = world.news[max(self._news_read - world.news_dropped, 0) :]
-        self._news_read = world.news_dropped + len(world.news)
-        for entity in dict.fromkeys(item for item in unread if isinstance(item, Entity)):
-            self._restyle(entity)
-        for item in unread:
-            if isinstance(item, Tell):
+    def _post(self, news: list[News]) -> None:
+        """Address the tick's events. Public ones in a row are packed and handed out as one."""
+        public: list[Event] = []
+        for item in news:
+            if isinstance(item, Announcement) and item.public:
+                public.append(item.event)
+            elif isinstance(item, Announcement) and self._spectators:
+                self._broadcast(public)
+                self._send(self._spectators, [item.event])
+            elif isinstance(item, Tell):
+                self._broadcast(public)
                 for viewer in self._following.get(item.player, ()):
-                    self._extras[viewer].events.append((item.event, item.about))
-            elif isinstance(item, Announcement):
-                for viewer in self._viewers.values() if item.public else self._truth_viewers():
-                    self._extras[viewer].events.append((item.event, None))
+                    self._send([viewer], [self._identified(viewer, item.event, item.about)])
+        self._broadcast(public)
 
-    def _truth_viewers(self) -> set[Viewer]:
-        return self._spectators | {viewer for viewer in self._fresh if viewer.truth}
+    def _broadcast(self, events: list[Event]) -> None:
+        if events:
+            self._send(self._viewers.values(), events)
+            events.clear()
+
+    def _send(self, viewers: Iterable[Viewer], events: list[Event]) -> None:
+        packed, extras = pack_events(events), self._extras
+        for viewer in viewers:
+            extras[viewer].events.append(packed)
 
     def _restyle(self, entity: Entity) -> None:
         viewers = self._following.get(entity, ()) if isinstance(entity, Player) else ()
@@ -213,8 +231,6 @@ class Views:
             viewer.status = self._extras[viewer].status = status
 
     def _start_afresh(self) -> None:
-        world = self._world
-        greeting = world.mode.greeting()
         for viewer in self._fresh:
             state = self._state.viewers[viewer.index]
             state.player = NOBODY if viewer.player is None else viewer.player.slot
@@ -223,15 +239,14 @@ class Views:
                 self._spectators.add(viewer)
             self._update_status(viewer)
             # Messages may have been dropped, so say again all that they told of the map.
-            missed = _map_changes(viewer, world.edits.fills)
-            events = self._extras[viewer].events
-            events[:0] = [(event, None) for event in missed]
-            events += [(event, None) for event in greeting]
+            self._send([viewer], _map_changes(viewer, self._world.edits.fills))
+
+    def _greet(self) -> None:
+        self._send(self._fresh, self._world.mode.greeting())
         self._fresh.clear()
 
-    def _report_doors(self) -> None:
-        state, edits = self._state, self._world.edits
-        sightings = as_array(state.door_sightings)[: state.door_sighting_count].tolist()
+    def _report_doors(self, sightings: list[int]) -> None:
+        edits = self._world.edits
         seen = [divmod(sighting, MAX_MOVED_DOORS) for sighting in sightings]
         # By place: the order in which doors were first used is not the viewer's to know.
         for viewer_index, door_index in sorted(seen, key=lambda s: min(edits.doors[s[1]].public)):
@@ -239,28 +254,16 @@ class Views:
             for cell in edits.doors[door_index].public:
                 event = blocks_event(self._world.terrain.block_at(*cell), cell, cell)
                 viewer.doors_told[cell] = len(edits.fills), event
-                self._extras[viewer].events.append((event, None))
-
-    def _known(self, viewer: Viewer) -> Any:
-        id_count = self._state.viewers[viewer.index].id_count
-        return as_array(self._state.known[viewer.index])[:id_count]
-
-    def _extend(self, viewer: Viewer, frame: bytes, extras: _Extras) -> bytes:
-        parts: dict[str, Any] = {} if extras.status is None else {"status": extras.status}
-        if extras.events:
-            parts["events"] = [self._identified(viewer, *item) for item in extras.events]
-        # Both maps have under 16 keys, so each header is one byte that holds the count.
-        return b"%c%b%b" % (frame[0] + len(parts), frame[1:], msgpack.packb(parts)[1:])
+                self._send([viewer], [event])
 
     def _identified(self, viewer: Viewer, event: Event, about: Entity | None) -> Event:
         if about is None or about.removed:
             return event
-        known = self._known(viewer)
-        ids = np.flatnonzero((known["slot"] == about.slot) & (known["shown"] != 0))
-        if not len(ids):
+        entity_id = id_of(self._state, viewer.index, about.slot)
+        if entity_id == NOBODY:
             return event
         name = about.public_name if isinstance(about, Actor) else None
-        return {**event, "id": int(ids[0]), **({} if name is None else {"name": name})}
+        return {**event, "id": entity_id, **({} if name is None else {"name": name})}
 
 
 def _map_changes(viewer: Viewer, fills: list[Event]) -> list[Event]:

@@ -32,6 +32,7 @@ def compile_engine() -> None:
     step(world, [Join("joiner"), Command(None, 0, "/setblock 7 1 7 torch", operator=True)])
     for _ in range(12):
         step(world)
+    world.tell(world.players["archer"], {}, about=world.players["joiner"])
     views.frames()
     world.herd.load_kernels()
     trace_line(world)
