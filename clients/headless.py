@@ -13,21 +13,23 @@ _CLOCK = HeadlessClock()
 
 
 class HeadlessBot:
-    """Apply a tick to `picture`, call `take_turn`, and then collect from `bot.take_input`."""
+    """After `load`, each tick: apply it to `picture`, `take_turn`, and `bot.take_input`."""
 
     def __init__(self, program: BotProgram, picture: Picture, seed: int) -> None:
         self.program = program
         self.picture = picture
         self.bot = Bot(picture, _CLOCK, seed)
-        self.started = False
+        self.loaded = False
         self._play: Coroutine[Any, Any, object] | None = None
+
+    def load(self) -> None:
+        """Run the top of the bot's file. Whatever it raises passes through."""
+        self.loaded = True
+        self._play = self.program.start()(self.bot)
 
     def take_turn(self) -> None:
         """Run the bot until it waits for the next tick. Whatever it raises passes through."""
         self.bot.begin_turn()
-        if not self.started:
-            self.started = True
-            self._play = self.program.start()(self.bot)
         if self._play is None:
             return
         try:

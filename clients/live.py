@@ -116,7 +116,9 @@ class _LiveBot:
                     self._connection.request_terrain()
             in_view = in_view or kind == "tick"
             # While the clock is held, a tick's number repeats, and that is no new turn.
-            if in_view and picture.terrain is not None and picture.tick != turn_tick:
+            # In lockstep, a turn that began on the map's arrival would not be waited for.
+            due = kind == "tick" if picture.welcome.lockstep else in_view
+            if due and picture.terrain is not None and picture.tick != turn_tick:
                 turn_tick = picture.tick
                 await self._give_turn()
             elif kind == "tick":

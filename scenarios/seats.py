@@ -87,7 +87,9 @@ class BotSeats:
                 seat.picture.apply(msgpack.unpackb(frame_of[viewer]))
                 if not moved_on:
                     seat.picture.keep_news()
-                elif self._run(name, seat.take_turn, loading=not seat.started):
+                    continue
+                loaded = seat.loaded or self._run(name, seat.load, loading=True)
+                if loaded and self._run(name, seat.take_turn):
                     self._collect(name, seat)
             for forfeit in self.forfeits[failures:]:
                 self._unseat(forfeit.name)

@@ -41,6 +41,13 @@ def yard(tmp_path):
 
 
 @asynccontextmanager
+async def fast_lockstep(scenario):
+    async with stepped_server(scenario=scenario, frozen=False, lockstep=True) as server:
+        assert (await server.command("/tick rate 1000"))["ok"]
+        yield server
+
+
+@asynccontextmanager
 async def playing(program, url, name):
     task = asyncio.create_task(run_bot(program, Connection(url, name)))
     try:
@@ -66,7 +73,7 @@ async def test_an_ally_no_longer_drains_and_stealth_4_opens_for_2_8(yard):
         story["opener"] = await bot.engage(guard)
 
     async with (
-        serving(Hosting(scenario=yard, lockstep=True)) as server,
+        fast_lockstep(yard) as server,
         playing(load_bot("sentry"), server.url, "guard"),
         asyncio.timeout(60),
     ):
@@ -112,7 +119,7 @@ async def test_lockstep_plays_as_headless_does_and_waits_for_asyncio(yard):
     async def play(bot):
         trails.append(await tour(bot, lambda: asyncio.sleep(0.02)))
 
-    async with serving(Hosting(scenario=yard, lockstep=True)) as server, asyncio.timeout(60):
+    async with fast_lockstep(yard) as server, asyncio.timeout(60):
         await run_bot(play, Connection(server.url, "alice"))
     setup = load_scenario(yard).setup
     assert trails == [perform(Game(*setup.players, terrain=setup.terrain), tour)]
