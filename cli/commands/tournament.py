@@ -14,7 +14,7 @@ def register(app: typer.Typer) -> None:
 def tournament(
     bots: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[BOT]...", help="Names or .py files; by default every built-in."),
+        typer.Argument(metavar="[BOT]...", help="Names or .py files; by default the built-ins."),
     ] = None,
     scenario: options.Scenario = None,
     seed: options.Seed = None,

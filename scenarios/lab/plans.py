@@ -23,6 +23,8 @@ from bkstealth.server.world.setup import Setup
 DUEL = "duel"
 CROWD = "free_for_all"
 SWEEP_BOTS = ("assassin", "brawler")
+# These play one role in one scenario, and would only stand about in a duel.
+_SPECIALISTS = ("hider", "thief")
 _LIGHT_KEY = "world.light"
 _MAX_LIGHT = 15
 
@@ -47,8 +49,8 @@ def plan_match(request: Request, record: Path | None = None) -> Job:
 
 
 def plan_tournament(request: Request) -> Job:
-    """Every pair of bots, or of the built-in ones if none is named."""
-    entrants = _enter(request.bots or builtin_bots())
+    """Every pair of bots, or of the built-in duellists if none is named."""
+    entrants = _enter(request.bots or [n for n in builtin_bots() if n not in _SPECIALISTS])
     if len(entrants) < 2:
         raise InputError("A tournament needs at least two bots.")
     request, setup = _load(request, 2)

@@ -1,5 +1,7 @@
 """A batch's figures as rows of text, for the terminal and for the HTML report alike."""
 
+from collections import Counter
+
 import attrs
 from rich import box
 from rich.console import Console
@@ -120,4 +122,10 @@ def _change(change: Estimate | None) -> str:
 
 def _endings(result: Result) -> str:
     endings = ", ".join(f"{count} by {reason}" for reason, count in result.endings.items())
-    return f"Ended: {endings}. Median length {duration(result.median_ticks)}."
+    note = f"Ended: {endings}. Median length {duration(result.median_ticks)}."
+    # Bots take turns on each team, so the standings would hide a team's own advantage.
+    if any(side not in game.sides.values() for game in result.games for side in game.sides):
+        wins = Counter(game.winner for game in result.games)
+        teams = sorted({side for game in result.games for side in game.sides})
+        note += f" Won as {', as '.join(f'{team}: {wins[team]}' for team in teams)}."
+    return note

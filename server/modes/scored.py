@@ -238,8 +238,8 @@ class ScoredMode(Mode):
         for player in self.lobby.members:
             self.enter(player, place=afresh)
         rounds = self.settings.rounds
-        lead = f"Round {self.round} of {rounds}. " if rounds > 1 else ""
-        self.announce("round_start", lead + self.aim(), round=self.round, rounds=rounds)
+        text = f"Round {self.round} of {rounds} begins." if rounds > 1 else "The game begins."
+        self.announce("round_start", text, round=self.round, rounds=rounds)
 
     def _end_round(self, winner: str | None, reason: Reason) -> None:
         self.phase, self.reveal_at = "break", NEVER
