@@ -33,6 +33,11 @@ def play_on_cluster(
     except ImportError:
         raise InputError("--cluster needs Dask: pip install 'bkstealth[cluster]'.") from None
     try:
+        # Checked first: a client that is given a malformed address takes long to fail, and loudly.
+        distributed.comm.get_address_host_port(address)
+    except (ValueError, NotImplementedError):
+        raise InputError(f"--cluster: {address!r} is not like tcp://HOST:PORT.") from None
+    try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--cluster: no Dask scheduler answers at {address} ({error}).") from None

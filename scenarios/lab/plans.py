@@ -27,6 +27,7 @@ SWEEP_BOTS = ("assassin", "brawler")
 _SPECIALISTS = ("hider", "thief")
 _LIGHT_KEY = "world.light"
 _MAX_LIGHT = 15
+_MOST_NAMED = 6
 
 
 @attrs.frozen
@@ -44,7 +45,9 @@ class Request:
 def plan_match(request: Request, record: Path | None = None) -> Job:
     entrants = _enter(request.bots)
     request, setup = _load(request, len(entrants))
-    fixture = _fixture(" vs ".join(one.label for one in entrants), request, setup, entrants)
+    label = " vs ".join(entrant.label for entrant in entrants)
+    label = label if len(entrants) <= _MOST_NAMED else f"A match of {len(entrants)} bots"
+    fixture = _fixture(label, request, setup, entrants)
     return attrs.evolve(_job("match", request, [fixture]), record=record)
 
 

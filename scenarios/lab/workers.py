@@ -24,8 +24,9 @@ from bkstealth.scenarios.lab.job import Game, Job, Ticket
 from bkstealth.scenarios.lab.play import play, seat_game
 from bkstealth.server.world.warmup import compile_engine
 
-# The game itself interrupts a slow bot. This is for one that cannot be interrupted.
+# The game itself interrupts a slow bot. These are for one that cannot be interrupted.
 STUCK_BOT_SECONDS = 2 * BOT_TURN_TIMEOUT_SECONDS
+STUCK_LOADING_SECONDS = 8 * BOT_TURN_TIMEOUT_SECONDS
 STUCK_ENGINE_SECONDS = 300.0
 _POLL_SECONDS = 0.25
 _ENGINE = -1
@@ -33,6 +34,9 @@ _ENGINE = -1
 
 class BotCrashError(Exception):
     """Stands in for the turn in which a bot took its process down."""
+
+    # Its author has no use for our module's name.
+    __module__ = "builtins"
 
 
 # These keep their bots alive, whose `finally` blocks would otherwise run when they are collected.
@@ -51,7 +55,8 @@ class _Attempt:
 class _Child:
     def __init__(self, job: Job, context: Any, siblings: Iterable["_Child"]) -> None:
         self.pipe, theirs = context.Pipe()
-        self.turn = context.RawArray("q", [_ENGINE, 0])
+        # Whose turn it is, how many there have been, and whether all bots have loaded.
+        self.turn = context.RawArray("q", [_ENGINE, 0, False])
         self.attempt: _Attempt | None = None
         self.last_turn = 0
         self.stuck_seconds = 0.0
@@ -68,11 +73,11 @@ class _Child:
             self.pipe.send(attempt)
 
     def is_stuck(self, waited_seconds: float) -> bool:
-        player, turn = self.turn
+        player, turn, loaded = self.turn
         self.stuck_seconds = self.stuck_seconds + waited_seconds if turn == self.last_turn else 0.0
         self.last_turn = turn
-        limit = STUCK_ENGINE_SECONDS if player == _ENGINE else STUCK_BOT_SECONDS
-        return self.stuck_seconds > limit
+        limit = STUCK_BOT_SECONDS if loaded else STUCK_LOADING_SECONDS
+        return self.stuck_seconds > (STUCK_ENGINE_SECONDS if player == _ENGINE else limit)
 
     def stop(self) -> None:
         self.process.kill()
@@ -134,7 +139,7 @@ class Workers:
             cause = f"ended its process ({_describe_exit(child.process.exitcode)})"
         self._children.remove(child)
         child.stop()
-        attempt, (player, turn) = child.attempt, child.turn
+        attempt, (player, turn, _) = child.attempt, child.turn
         assert attempt is not None
         if player != _ENGINE and player not in attempt.doomed:
             attempt.doomed[player] = (turn, f"It {cause}.")
@@ -178,7 +183,7 @@ def _serve(job: Job, pipe: Connection, turn: Any, inherited: list[Connection]) -
 
 
 def _play(job: Job, attempt: _Attempt, turn: Any) -> Game | InputError:
-    turn[:] = _ENGINE, 0
+    turn[:] = _ENGINE, 0, False
     try:
         seating = seat_game(job, attempt.ticket)
         names = [player.name for player in seating.setup.players]
@@ -198,7 +203,9 @@ def _turn_keeper(names: list[str], turn: Any, attempt: _Attempt) -> Callable[[st
     def before_turn(name: str | None) -> None:
         turn[0] = number = numbers[name]
         turn[1] += 1
-        if number in doomed and turn[1] >= doomed[number][0]:
+        if name is None:
+            turn[2] = True
+        elif number in doomed and turn[1] >= doomed[number][0]:
             _crashes.append(BotCrashError(doomed.pop(number)[1]))
             raise _crashes[-1]
 

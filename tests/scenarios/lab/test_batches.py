@@ -83,7 +83,7 @@ def test_a_tournament_rates_the_better_bot_higher_and_its_games_rerun_as_matches
             "import os",
             "exit",
         ),
-        ("sum(range(10**15))", "", "hung"),
+        ("await bot.tick()\nsum(range(10**15))", "", "hung"),
     ],
 )
 def test_whatever_a_bot_does_it_only_forfeits(body, top, cause, monkeypatch):

@@ -43,3 +43,8 @@ def test_a_cluster_gives_the_local_results_without_the_users_files(folder, monke
         monkeypatch.setattr(cluster, "engine_version", lambda: "other")
         with pytest.raises(InputError, match="another version"):
             play(jobs[0], cluster=local.scheduler_address)
+
+
+def test_an_address_without_a_port_is_refused_at_once():
+    with pytest.raises(InputError, match="HOST:PORT"):
+        play(plan_tournament(Request(("idle", "idle"), "ring.toml")), cluster="127.0.0.1")
