@@ -13,7 +13,7 @@ from bkstealth.server.combat.rays import aimed_at, near
 from bkstealth.server.combat.timing import STRONG_CHARGE, swing_charge
 from bkstealth.server.world.entities import Actor, Mob, Player
 from bkstealth.server.world.space import distance_squared
-from bkstealth.server.world.state import DISABLED, NOTHING, roll
+from bkstealth.server.world.state import DISABLED, NOTHING, Body, roll
 
 if TYPE_CHECKING:
     from bkstealth.server.world.world import World
@@ -105,18 +105,22 @@ def mob_swing(world: World, mob: Mob, victim: Actor) -> Swing:
     return Swing(mob, Hit(victim, mob, MELEE, max(damage, 0.0)))
 
 
+def actors_near(world: World, body: Body, radius: float) -> list[Actor]:
+    """The living within a horizontal radius, in spawn order."""
+    count = near(world.sim, body.x, body.z, float(radius))
+    around = (world.entities[world.sim.nearby[index]] for index in range(count))
+    living = (other for other in around if isinstance(other, Actor) and other.body.alive)
+    return sorted(living, key=lambda actor: actor.body.uid)
+
+
 def _sweep(world: World, swing: Swing) -> list[Hit]:
     attacker, target = swing.attacker, swing.hit.victim.body
-    count = near(world.sim, attacker.body.x, attacker.body.z, _SWEEP_RANGE_BLOCKS)
-    around = (world.entities[world.sim.nearby[index]] for index in range(count))
     hits = []
-    for other in sorted(around, key=lambda entity: entity.body.uid):
+    for other in actors_near(world, attacker.body, _SWEEP_RANGE_BLOCKS):
         body = other.body
         reach = (target.width + body.width) / 2 + 1
         if (
-            isinstance(other, Actor)
-            and other not in (attacker, swing.hit.victim)
-            and body.alive
+            other not in (attacker, swing.hit.victim)
             and max(abs(body.x - target.x), abs(body.z - target.z)) < reach
             and -body.height - 0.25 < body.y - target.y < target.height + 0.25
             and distance_squared(attacker.body, body) < _SWEEP_RANGE_BLOCKS**2

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Vector = tuple[float, float, float]
 
 _SIZE_BLOCKS = 0.5
-_BELOW_EYE_BLOCKS = 0.1
+BELOW_EYE_BLOCKS = 0.1
 _SPREAD_PER_INACCURACY = 0.0172275
 _ARROW_GRAVITY = 0.05
 _ARROW_DAMAGE_PER_SPEED = 2.0
@@ -102,7 +102,7 @@ def _launch(
         world.refuse(owner, "use", str(error))
         return None
     body.x, body.y, body.z = owner.pos
-    body.y += owner.body.eye - _BELOW_EYE_BLOCKS
+    body.y += owner.body.eye - BELOW_EYE_BLOCKS
     body.vx, body.vy, body.vz = velocity
     body.width = body.height = _SIZE_BLOCKS
     body.visible, body.owner, body.placed_tick = True, owner.body.uid, world.tick

@@ -13,7 +13,7 @@ from bkstealth.protocol.terrain.sight import clear_line
 from bkstealth.server.combat import missiles
 from bkstealth.server.combat.hits import EXPLOSION, Hit, deal
 from bkstealth.server.combat.items import SPELLS
-from bkstealth.server.combat.rays import near
+from bkstealth.server.combat.melee import actors_near
 from bkstealth.server.mobs.mind import HISS, SHOOT, STRIKE
 from bkstealth.server.world import spawning
 from bkstealth.server.world.entities import Actor, Mob
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _ARROW_SPEED = 1.6
 _ARROW_LOB = 0.2
-_MISSILE_BELOW_EYE_BLOCKS = 0.1
 _INACCURACY = {"easy": 10.0, "normal": 6.0, "hard": 2.0}
 _SPELL = "spell_bolt"
 
@@ -43,18 +42,10 @@ def carry_out(world: World, deed: int, mob: Mob, victim: Actor | None) -> None:
         _explode(world, mob)
 
 
-def actors_near(world: World, body: Body, radius: float) -> list[Actor]:
-    """The living within a horizontal radius, in spawn order."""
-    slots = world.sim.nearby
-    around = (world.entities[slots[i]] for i in range(near(world.sim, body.x, body.z, radius)))
-    living = (other for other in around if isinstance(other, Actor) and other.body.alive)
-    return sorted(living, key=lambda actor: actor.body.uid)
-
-
 def _shoot(world: World, mob: Mob, target: Body) -> None:
     body = mob.body
     dx, dz = target.x - body.x, target.z - body.z
-    to_feet = target.y - body.y - body.eye + _MISSILE_BELOW_EYE_BLOCKS
+    to_feet = target.y - body.y - body.eye + missiles.BELOW_EYE_BLOCKS
     if mob.kind.attack == "spell":
         face(body, yaw_towards(dx, dz), pitch_towards(dx, to_feet + target.height / 2, dz))
         body.swing_tick = world.tick

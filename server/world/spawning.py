@@ -204,7 +204,7 @@ def lift_clear(world: World, actor: Actor) -> None:
     x, y, z = actor.pos
     if not fits(world.sim, world.terrain.grid, actor.slot, 0.0):
         for free_y in itertools.count(int(y) + 1):
-            if fits(world.sim, world.terrain.grid, actor.slot, free_y - y):
+            if fits(world.sim, world.terrain.grid, actor.slot, float(free_y - y)):
                 return place(world, actor, (x, free_y, z))
     return None
 

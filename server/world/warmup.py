@@ -2,6 +2,7 @@
 
 from bkstealth.protocol.inputs import Input
 from bkstealth.protocol.terrain.terrain import Terrain
+from bkstealth.server.combat.melee import actors_near
 from bkstealth.server.views.views import Views
 from bkstealth.server.world.actions import Command, Join
 from bkstealth.server.world.report import trace_line
@@ -35,4 +36,5 @@ def compile_engine() -> None:
     world.tell(world.players["archer"], {}, about=world.players["joiner"])
     views.frames()
     world.herd.load_kernels()
+    actors_near(world, world.players["archer"].body, 1.0)
     trace_line(world)
