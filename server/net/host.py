@@ -10,6 +10,7 @@ from bkstealth.protocol.inputs import Input
 from bkstealth.protocol.messages import Hello, WireError
 from bkstealth.protocol.wire import TICKS_PER_SECOND
 from bkstealth.server.net.access import Access
+from bkstealth.server.net.allowance import Allowance
 from bkstealth.server.net.controls import ConfigReader, Controls, is_control
 from bkstealth.server.net.counts import Counts
 from bkstealth.server.net.desk import Asker, Desk
@@ -76,6 +77,9 @@ class Host:
         self.desk = Desk()
         self.downloads = Downloads(world)
         self.counts = Counts()
+        self.chat_deliveries = Allowance(
+            limits.MAX_CHAT_DELIVERIES_PER_SECOND, limits.CHAT_DELIVERY_BURST
+        )
         self.steers: dict[str, Steer] = {}
         self.stop_requested = False
         self.wake: Callable[[], None] = lambda: None

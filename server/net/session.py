@@ -194,17 +194,18 @@ class Session:
             raise WireError("bad_message", text)
         if command.operator:
             return
-        text = command.text.lstrip().lower()
+        host, text = self._host, command.text.lstrip().lower()
         if text.startswith("/") and not text.startswith("/say"):
-            allowance, limit = self._commands, f"{limits.MAX_COMMANDS_PER_SECOND} commands"
-        else:
-            allowance, limit = self._chat, f"{limits.MAX_CHAT_PER_SECOND} lines of chat"
-        if not allowance.take(self._host.rate_seconds):
-            raise WireError("rate_limited", f"Slow down: the limit is {limit} a second.")
+            if not self._commands.take(host.rate_seconds):
+                raise _too_fast(f"{limits.MAX_COMMANDS_PER_SECOND} commands")
+        elif not self._chat.take(host.rate_seconds):
+            raise _too_fast(f"{limits.MAX_CHAT_PER_SECOND} lines of chat")
+        elif not host.chat_deliveries.take(host.rate_seconds, host.roster.connected):
+            raise WireError("rate_limited", "Too many are talking at once. Try again.")
 
     def _charge_resend(self) -> None:
         if not self._commands.take(self._host.rate_seconds, _COMMANDS_PER_RESEND):
-            raise WireError("rate_limited", "Slow down: ask for the map or a resync once a second.")
+            raise _too_fast("one map or resync")
 
     def _complain(self, error: WireError) -> None:
         self._host.counts.errors[error.code] += 1
@@ -235,3 +236,7 @@ class Session:
             self._send_json_frame(frame)
         else:
             self._link.send_binary(frame)
+
+
+def _too_fast(limit: str) -> WireError:
+    return WireError("rate_limited", f"Slow down: the limit is {limit} a second.")

@@ -122,6 +122,16 @@ def test_others_hear_only_a_burst_of_a_chat_flood(text):
     assert set(alice.errors) == {"rate_limited"}
 
 
+def test_a_crowds_chat_is_limited_by_how_many_must_be_told(monkeypatch):
+    monkeypatch.setattr(limits, "CHAT_DELIVERY_BURST", 30)
+    host = make_host()
+    crowd = [join(host, f"p{number}") for number in range(10)]
+    for client in crowd:
+        client.command("hello")
+    host.tick()
+    assert [client.got("reply")[0]["ok"] for client in crowd] == [True] * 3 + [False] * 7
+
+
 def test_an_overlong_command_is_answered():
     alice = join(make_host(), "alice").command("x" * (limits.MAX_COMMAND_CHARS + 1))
     assert alice.errors == ["bad_message"] and not alice.got("reply")[0]["ok"]
