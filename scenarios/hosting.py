@@ -116,13 +116,21 @@ def _setup(hosting: Hosting, stored: Mapping[str, tuple[str, ...]]) -> Setup:
         overrides=hosting.overrides,
     )
     setup = with_open_seats(_seated(scenario.setup, hosting.seat))
-    # What the scenario says of a list wins over what is stored, and its bots start afresh.
-    scripted = {name.lower() for name, allies in setup.allies.items() if allies}
-    scripted |= {player.name.lower() for player in setup.players if player.bot}
-    kept = {name: allies for name, allies in stored.items() if name.lower() not in scripted}
-    kept_keys = {name.lower() for name in kept}
-    given = {name: allies for name, allies in setup.allies.items() if name.lower() not in kept_keys}
-    return attrs.evolve(setup, allies=kept | given)
+    return attrs.evolve(setup, allies=_merged_lists(setup, stored))
+
+
+def _merged_lists(
+    setup: Setup, stored: Mapping[str, tuple[str, ...]]
+) -> dict[str, tuple[str, ...]]:
+    """A list is saved whole, so the scenario's adds to the stored one. Its bots start afresh."""
+    bots = {player.name.lower() for player in setup.players if player.bot}
+    lists = {name: allies for name, allies in stored.items() if name.lower() not in bots}
+    spelling = {name.lower(): name for name in lists}
+    for name, given in setup.allies.items():
+        owner = spelling.get(name.lower(), name)
+        allies = {ally.lower(): ally for ally in (*lists.get(owner, ()), *given)}
+        lists[owner] = tuple(allies.values())
+    return lists
 
 
 def _seated(setup: Setup, name: str | None) -> Setup:

@@ -18,7 +18,7 @@ def register(app: typer.Typer) -> None:
 
 def serve(
     scenario: Annotated[
-        str, Argument(metavar="[SCENARIO]", help="A scenario or map: a built-in's name or a file.")
+        str, Argument(help="A scenario or map: a built-in's name or a file.")
     ] = "warehouse",
     host: Annotated[
         str, Option(help="The address to listen on. Any but loopback needs a password.")

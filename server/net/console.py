@@ -19,7 +19,7 @@ from bkstealth.server.world.actions import Command, Reply
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 _MAX_WAITING_LINES = 10_000
-_FLUSH_SECONDS = 1.0
+_FLUSH_SECONDS = 2.0
 _BACKGROUND_RETRY_SECONDS = 0.5
 _LONGEST_LINE_BYTES = 64 * limits.KIB
 

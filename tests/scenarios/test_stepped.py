@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from bkstealth.clients.connection import Connection, ConnectionFailed
 from bkstealth.scenarios.hosting import Hosting, serving
 from bkstealth.scenarios.stepped import stepped_server
 from support.wire import write_scenario
@@ -54,7 +55,7 @@ async def test_a_scenarios_bot_plays_and_keeps_its_name(tmp_path):
         await server.command("/time set noon")
         await server.step(40)
         assert alice.me.health < 20
-        with pytest.raises(Exception, match="scenario's bots"):
+        with pytest.raises(ConnectionFailed, match="scenario's bots"):
             await server.connect("Bob")
 
 
@@ -75,6 +76,21 @@ async def test_stored_lists_meet_the_scenarios(tmp_path):
             "Carol"
         ]
         assert (await (await server.connect("bob")).command("/bkstealth add carol"))["ok"]
+    write_scenario(tmp_path, AMBUSH.replace('name = "alice"', 'name = "alice"\nallies = ["bob"]'))
+    async with stepped_server(**options) as server:
+        alice = await server.connect("alice")
+        assert (await alice.command("/bkstealth list"))["data"] == ["Carol", "bob"]
+
+
+async def test_a_fault_in_a_tick_is_raised_and_clients_are_told(tmp_path):
+    async with serving(Hosting(scenario=write_scenario(tmp_path))) as live:
+        alice = await Connection(live.url, "alice").open()
+        live.host.world.schedule.at(live.host.world.tick + 1, lambda: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            await live.clock.stopped
+    with pytest.raises(ConnectionFailed, match="internal error"):
+        while True:
+            await alice.receive()
 
 
 async def test_reload_reads_the_file_again_and_survives_a_bad_one(tmp_path):
