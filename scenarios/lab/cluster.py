@@ -83,8 +83,12 @@ def _play_share(tickets: list[Ticket], parcel: bytes, run_id: str, version: str)
     if key not in _running:
         # Dask marks its workers as daemons, which may not have children.
         multiprocessing.current_process().daemon = False
+        from distributed import get_worker
+
         cleanup = ExitStack()
-        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="bkstealth-"))
+        # Dask clears this folder itself, should the job never finish.
+        home = get_worker().local_directory
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(dir=home))
         _running[key] = Workers(_unpack(parcel, Path(folder)), 1, "spawn"), cleanup
         cleanup.callback(_running[key][0].close)
     return list(_running[key][0].play(tickets))

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import logging
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from bkstealth import clients, scenarios
 from bkstealth.scenarios.lab.job import Game, Job
 from bkstealth.server.config.plain import unstructure
 from bkstealth.server.recording.version import rules_version, source_digest
+
+_NAME_CHARS = 32
+_KEPT_SECONDS = 30 * 24 * 3600
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +37,7 @@ def fingerprint(job: Job) -> str:
         setup = unstructure(fixture.setup) | {"terrain": fixture.setup.terrain.digest()}
         digest.update(orjson.dumps([setup, [(one.label, one.spec) for one in fixture.entrants]]))
     digest.update(msgpack.packb([[program.source for program in job.programs.values()], job.files]))
-    return digest.hexdigest()[:32]
+    return digest.hexdigest()[:_NAME_CHARS]
 
 
 class Journal:
@@ -67,5 +71,9 @@ class Journal:
             _log.warning("%s: %s. This batch cannot be resumed.", self.path, error.strerror)
 
     def discard(self) -> None:
+        """Drop this journal, and any other that nobody has gone back to."""
         with suppress(OSError):
-            self.path.unlink()
+            self.path.unlink(missing_ok=True)
+            for other in self.path.parent.glob(f"{'[0-9a-f]' * _NAME_CHARS}.jsonl"):
+                if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
+                    other.unlink()
