@@ -1,11 +1,15 @@
-"""The cost of a tick with many mobs. Run `python bench/mobs.py [WORKLOAD] [--ticks N]`.
+"""The cost of a tick with many mobs: the step, and every player's view.
+
+    python bench/mobs.py [WORKLOAD ...] [--ticks N]
 
 crowd: 10,000 awake mobs and 100 walking players, who die and respawn, on a plain with pillars.
-horde: the same with players who cannot die, so that each gathers a train of pursuers.
+tenth: a tenth of the crowd, on a tenth of the area.
+horde: the crowd with players who cannot die, so that each gathers a train of pursuers.
 maze:  500 zombies, all chasing 10 players who are somewhere else in a maze.
 """
 
 import argparse
+import json
 import random
 import statistics
 import time
@@ -17,6 +21,7 @@ from bkstealth.protocol.records import as_array
 from bkstealth.protocol.terrain.terrain import Terrain
 from bkstealth.server.config.load import with_overrides
 from bkstealth.server.config.root import Config
+from bkstealth.server.views.views import Views
 from bkstealth.server.world.actions import Steer
 from bkstealth.server.world.setup import (
     MobSetup,
@@ -26,6 +31,7 @@ from bkstealth.server.world.setup import (
 )
 from bkstealth.server.world.state import MOB, NOBODY
 from bkstealth.server.world.step import step
+from bkstealth.server.world.warmup import compile_engine
 from bkstealth.server.world.world import World
 
 WARM_UP_TICKS = 200
@@ -54,17 +60,23 @@ def players(
     )
 
 
-def crowd(dice: random.Random, health: float | None = None) -> Setup:
-    terrain = floor(512)
-    for x in range(8, 512, 16):
-        for z in range(8, 512, 16):
+def crowd(dice: random.Random, health: float | None = None, share: float = 1) -> Setup:
+    side = round(512 * share**0.5)
+    terrain = floor(side)
+    for x in range(8, side - 1, 16):
+        for z in range(8, side - 1, 16):
             terrain.fill("stone", (x, 1, z), (x + 1, 3, z + 1))
     types = ("zombie", "husk", "vindicator", "cave_spider")
     mobs = tuple(
         MobSetup(type=dice.choice(types), pos=pos, yaw=dice.uniform(-180, 180))
-        for pos in places(terrain, 10_000, dice)
+        for pos in places(terrain, round(10_000 * share), dice)
     )
-    return Setup(terrain=terrain, players=players(terrain, 100, health, dice), mobs=mobs)
+    walkers = players(terrain, round(100 * share), health, dice)
+    return Setup(terrain=terrain, players=walkers, mobs=mobs)
+
+
+def tenth(dice: random.Random) -> Setup:
+    return crowd(dice, share=0.1)
 
 
 def horde(dice: random.Random) -> Setup:
@@ -102,16 +114,17 @@ def maze(dice: random.Random) -> Setup:
     )
 
 
-WORKLOADS = {"crowd": crowd, "horde": horde, "maze": maze}
+WORKLOADS = {"crowd": crowd, "tenth": tenth, "horde": horde, "maze": maze}
 
 
-def measure(workload: str, ticks: int) -> None:
+def measure(workload: str, ticks: int) -> dict[str, object]:
     dice = random.Random(1)
     world = World(WORKLOADS[workload](dice))
-    world.herd.load_kernels()
+    views = Views(world)
+    viewers = [views.open(name) for name in world.players]
     bodies = as_array(world.sim.bodies)[: max(world.entities) + 1]
-    milliseconds, chasing, moving = [], [], []
-    for tick in range(WARM_UP_TICKS + ticks):
+    step_ms, view_ms, samples = [], [], []
+    for tick in range(-WARM_UP_TICKS, ticks):
         actions = [
             Steer(name, Input(hold=("forward",), yaw=dice.uniform(-180, 180)))
             for number, name in enumerate(world.players)
@@ -119,24 +132,33 @@ def measure(workload: str, ticks: int) -> None:
         ]
         started = time.process_time()
         step(world, actions)
-        milliseconds.append(1000 * (time.process_time() - started))
-        if tick >= WARM_UP_TICKS and tick % STEER_TICKS == 0:
+        stepped = time.process_time()
+        views.frames()
+        if tick >= 0:
+            view_ms.append(1000 * (time.process_time() - stepped))
+            step_ms.append(1000 * (stepped - started))
+        if tick >= 0 and tick % STEER_TICKS == 0:
             mobs = bodies["kind"] == MOB
-            chasing.append(np.count_nonzero(mobs & (bodies["target"] != NOBODY)))
-            moving.append(np.count_nonzero(mobs & (bodies["moved"] > 0)))
-    timed = sorted(milliseconds[WARM_UP_TICKS:])
-    print(
-        f"{workload}: {statistics.mean(timed):.2f} ms of CPU a tick, "
-        f"{timed[len(timed) * 99 // 100]:.2f} at the 99th percentile; "
-        f"{statistics.mean(map(int, moving)):.0f} mobs moving, "
-        f"{statistics.mean(map(int, chasing)):.0f} chasing"
-    )
+            moving, chasing = mobs & (bodies["moved"] > 0), mobs & (bodies["target"] != NOBODY)
+            in_view = statistics.mean(len(views.visible(viewer)) for viewer in viewers)
+            samples.append((bodies["alive"].sum(), moving.sum(), chasing.sum(), in_view))
+    alive, moving, chasing, in_view = np.mean(samples, axis=0).round().astype(int).tolist()
+    tick_ms = np.add(step_ms, view_ms)
+    return {
+        "workload": workload,
+        "agent_steps_per_cpu_s": round(1000 * alive / tick_ms.mean()),
+        "cpu_ms_per_tick": round(tick_ms.mean(), 3),
+        "of_which_views": round(statistics.mean(view_ms), 3),
+        "p99_ms": round(np.percentile(tick_ms, 99), 2),
+        **{"alive": alive, "moving": moving, "chasing": chasing, "in_view": in_view},
+    }
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workload", nargs="?", choices=WORKLOADS)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("workloads", nargs="*", help=", ".join(WORKLOADS))
     parser.add_argument("--ticks", type=int, default=1000)
     arguments = parser.parse_args()
-    for chosen in [arguments.workload] if arguments.workload else WORKLOADS:
-        measure(chosen, arguments.ticks)
+    compile_engine()
+    for chosen in arguments.workloads or WORKLOADS:
+        print(json.dumps(measure(chosen, arguments.ticks)), flush=True)
