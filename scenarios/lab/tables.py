@@ -49,7 +49,9 @@ def print_tables(summary: Summary) -> None:
     console = Console(width=_WIDEST_COLUMNS, highlight=False)
     console.print(_text(subtitle(summary)), style="bold")
     for table in tables(summary):
-        drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+        drawn = RichTable(
+            box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+        )
         for number, column in enumerate(table.columns):
             drawn.add_column(_text(column), justify="left" if number < table.labels else "right")
         for row in table.rows:
@@ -100,10 +102,10 @@ def _sweep(summary: Summary) -> Table:
             label = "" if number else result.fixture.label
             record = f"{one.wins}-{one.losses}-{one.draws}"
             rows.append([label, one.name, record, *_rate(one), _change(one.change)])
-    columns = [summary.job.varied, "Bot", "W-L-D", "Win rate", "95% interval", "Change"]
+    columns = [summary.job.varied, "Bot", "W-L-D", "Win rate", "Interval", "Change"]
     note = (
-        f"Change is in points against {summary.job.fixtures[0].label}, on the same seeds. "
-        "* marks one whose 95% interval leaves out 0."
+        f"Change is in points against {summary.job.fixtures[0].label}, on the same seeds.\n"
+        "Intervals are 95%, and * marks a change whose interval leaves out 0."
     )
     return Table("Win rates", columns, rows, labels=2, note=note)
 
