@@ -8,14 +8,18 @@ from bkstealth.clients import aim
 from bkstealth.clients.picture import Picture
 from bkstealth.clients.state import Entity, Target, position_of
 from bkstealth.protocol.inputs import Input
-from bkstealth.protocol.terrain.routes import Waypoint, plan_route, walks_straight
+from bkstealth.protocol.terrain import routes
+from bkstealth.protocol.terrain.routes import Waypoint, walks_straight
 from bkstealth.protocol.terrain.sight import clear_line
 from bkstealth.protocol.terrain.terrain import Terrain
 from bkstealth.protocol.wire import Key
 
+_Position = tuple[float, float, float]
+
 _DARK_COST = 6.0
 _STEP_BLOCKS = 0.6
 _WAYPOINT_BLOCKS = 0.35
+_ON_THE_SPOT_BLOCKS = 0.12
 _JUMP_FROM_BLOCKS = 1.25
 _DOOR_FROM_BLOCKS = 2.2
 _DOOR_RETRY_TICKS = 15
@@ -48,14 +52,14 @@ class Route:
         self._within = max(within, _WAYPOINT_BLOCKS)
         self._prefer_dark = prefer_dark and picture.welcome.map.light is None
         self._waypoints: deque[Waypoint] = deque()
-        self._planned_goal: tuple[float, float, float] | None = None
+        self._planned_goal: _Position | None = None
         self._planned_version = 0
         self._direct = False
         self._door_block: str | None = None
         self._door_tick = -_DOOR_RETRY_TICKS
         self._closest_to_waypoint = self._closest_to_goal = math.inf
         self._progress_tick = self._cruise_tick = picture.tick
-        self._setbacks = 0
+        self._setbacks = 0.0
         self._controls = Input()
 
     def step(self) -> Input | None:
@@ -79,6 +83,8 @@ class Route:
             self._closest_to_goal, self._setbacks = remaining, 0
             self._waypoints.clear()
         elif picture.terrain_version != self._planned_version:
+            # A door that opened is hardly a setback, but one that we keep toggling must add up.
+            self._setbacks -= 0.8
             self._waypoints.clear()
         controls = self._follow(goal) if self._waypoints else None
         while controls is None and self.failure is None:
@@ -90,11 +96,11 @@ class Route:
         self.failure = reason
         return None
 
-    def _goal_has_moved(self, goal: tuple[float, float, float], remaining: float) -> bool:
+    def _goal_has_moved(self, goal: _Position, remaining: float) -> bool:
         planned = self._planned_goal
         return planned is None or math.dist(goal, planned) > max(1.5, remaining / 3)
 
-    def _plan(self, goal: tuple[float, float, float]) -> None:
+    def _plan(self, goal: _Position) -> None:
         picture, terrain = self._picture, self._picture.terrain
         self._setbacks += 1
         if terrain is None or self._setbacks > _MAX_SETBACKS:
@@ -106,14 +112,12 @@ class Route:
         if self._direct:
             waypoints = [Waypoint(goal, "walk", None)]
         else:
-            plan = plan_route(
-                terrain,
-                start,
-                goal,
-                within=max(self._within - _WAYPOINT_BLOCKS, 0.0),
-                dark_cost=_DARK_COST if self._prefer_dark else 0.0,
-                darkening=picture.hud.darkening,
-            )
+            plan = self._search(terrain, start, goal)
+            if not (plan.reached or plan.waypoints):
+                # No step fits from here, as when a door has swung into us. Try from mid-cell.
+                middle = math.floor(start.x) + 0.5, start.y, math.floor(start.z) + 0.5
+                if (plan := self._search(terrain, middle, goal)).reached:
+                    plan.waypoints.insert(0, Waypoint(middle, "walk"))
             waypoints, self._direct = list(plan.waypoints), plan.reached
             if plan.reached:
                 # The path ends in the middle of a cell, which may be short of the goal.
@@ -124,12 +128,22 @@ class Route:
         self._waypoints = deque(waypoints)
         self._start_leg()
 
+    def _search(self, terrain: Terrain, start: _Position, goal: _Position) -> routes.Route:
+        return routes.plan_route(
+            terrain,
+            start,
+            goal,
+            within=max(self._within - _WAYPOINT_BLOCKS, 0.0),
+            dark_cost=_DARK_COST if self._prefer_dark else 0.0,
+            darkening=self._picture.hud.darkening,
+        )
+
     def _start_leg(self) -> None:
         self._closest_to_waypoint = math.inf
         self._progress_tick = self._picture.tick
         self._door_block = None
 
-    def _follow(self, goal: tuple[float, float, float]) -> Input | None:
+    def _follow(self, goal: _Position) -> Input | None:
         """Steer for the first waypoint not yet reached. None means that a new plan is needed."""
         me, tick, waypoints = self._picture.me, self._picture.tick, self._waypoints
         while True:
@@ -138,7 +152,7 @@ class Route:
             x, y, z = goal if last else waypoint.pos
             dx, dy, dz = x - me.x, y - me.y, z - me.z
             across = math.sqrt(dx * dx + dz * dz)
-            if last or across > _WAYPOINT_BLOCKS or not -_STEP_BLOCKS < dy < self._slack(waypoint):
+            if last or across > _WAYPOINT_BLOCKS or not self._is_at(waypoint, across, dy):
                 break
             waypoints.popleft()
             self._start_leg()
@@ -168,15 +182,17 @@ class Route:
             rise = (step_up and dy > 0.1) or tick - self._progress_tick == _PATIENCE_TICKS // 2
             if across > _CRUISE_BLOCKS and not rise and not last:
                 self._cruise_tick = tick + _CRUISE_TICKS
-        if across < _WAYPOINT_BLOCKS / 2:
+        if across < _ON_THE_SPOT_BLOCKS:
             self._controls = Input(_RISE if rise else ())
         else:
             self._controls = Input(_LEAP if rise else _WALK, aim.bearing(dx, dz), 0.0)
         return self._controls
 
-    def _slack(self, waypoint: Waypoint) -> float:
-        """How far below a waypoint still counts as there. Leaving a ladder early is a fall."""
-        return 0.05 if waypoint.action == "climb" else _STEP_BLOCKS
+    def _is_at(self, waypoint: Waypoint, across: float, dy: float) -> bool:
+        # Leaving a ladder early is a fall, and turning early without momentum hits the corner.
+        below = 0.05 if waypoint.action == "climb" else _STEP_BLOCKS
+        speed = math.hypot(*self._picture.velocity())
+        return -_STEP_BLOCKS < dy < below and across <= _ON_THE_SPOT_BLOCKS + speed
 
     def _open(self, door: tuple[int, int, int]) -> Input | None:
         picture, terrain = self._picture, self._picture.terrain
@@ -202,5 +218,5 @@ def compile_routing() -> None:
     terrain.fill("stone", (0, 0, 0), (3, 0, 3))
     start, goal = (0.5, 1.0, 0.5), (3.5, 1.0, 3.5)
     walks_straight(terrain, start, goal)
-    plan_route(terrain, start, goal)
+    routes.plan_route(terrain, start, goal)
     clear_line(terrain.grid, *start, *goal)

@@ -27,6 +27,16 @@ def walk(fills, goal, gait=(), start=(5.5, 1, 5.5), **options):
 COURSES = {
     "open ground": ([], (20.5, 1, 9.25)),
     "round a wall": ([("stone", (10, 1, 0), (10, 3, 12))], (15.5, 1, 5.5)),
+    "along a narrow, winding passage": (
+        [
+            ("stone", (0, 1, 7), (30, 3, 30)),
+            ("stone", (31, 1, 7), (47, 3, 7)),
+            ("air", (6, 1, 7), (6, 2, 20)),
+            ("air", (6, 1, 20), (20, 2, 20)),
+            ("air", (20, 1, 10), (20, 2, 20)),
+        ],
+        (20.5, 1, 10.5),
+    ),
     "over a step": ([("stone", (10, 1, 0), (10, 1, 47))], (15.5, 1, 5.5)),
     "up a staircase of blocks": (
         [("stone", (8 + n, 1, 5), (12, 1 + n, 5)) for n in range(4)],
