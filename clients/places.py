@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _Position = tuple[float, float, float]
 
 _JUMP_BLOCKS = 1.2
+_SMALLEST_ISLAND = 12
 _TRIES = 64
 _NEARBY = sorted(
     ((dx, dz) for dx in range(-4, 5) for dz in range(-4, 5)), key=lambda d: math.hypot(*d)
@@ -48,7 +49,9 @@ class Places:
         # Indexing a memoryview gives plain numbers, several times faster than numpy does.
         self._starts = starts.data
         self._heights = y.data
-        self._islands = self._label_islands(columns, y).data
+        islands = self._label_islands(columns, y)
+        self._islands = islands.data
+        self._island_sizes = np.bincount(islands).data
 
     def pick(
         self, chance: random.Random, centre: _Position, radius: float, start: _Position
@@ -86,10 +89,11 @@ class Places:
         return [self._heights[i] for i in self._column(x, z) if island in (None, self._islands[i])]
 
     def _island_at(self, feet: _Position) -> int | None:
-        """The island underfoot, or None on a ladder, in water or in the air."""
+        """The island underfoot, or None on a ladder, in water, in the air or on a mere perch."""
         for index in self._column(int(feet[0]), int(feet[2])):
             if abs(self._heights[index] - feet[1]) < 0.01:
-                return self._islands[index]
+                island = self._islands[index]
+                return island if self._island_sizes[island] >= _SMALLEST_ISLAND else None
         return None
 
     def _label_islands(

@@ -25,6 +25,7 @@ _DOOR_FROM_BLOCKS = 2.2
 _DOOR_RETRY_TICKS = 15
 _OFF_COURSE_BLOCKS = 1.5
 _PATIENCE_TICKS = 25
+_SIDESTEP_TICKS = 4
 _MAX_SETBACKS = 6
 # On a long straight the heading hardly changes, and an unchanged input costs nothing to send.
 _CRUISE_BLOCKS = 2.0
@@ -184,6 +185,11 @@ class Route:
                 self._cruise_tick = tick + _CRUISE_TICKS
         if across < _ON_THE_SPOT_BLOCKS:
             self._controls = Input(_RISE if rise else ())
+        elif me.grounded and not rise and tick - self._progress_tick >= _SIDESTEP_TICKS:
+            # An open door leaves almost no room to spare, so slide along what is in the way.
+            first_try = tick - self._progress_tick < 3 * _SIDESTEP_TICKS
+            side: Key = "left" if first_try == (int(self._setbacks) % 2 == 0) else "right"
+            self._controls = Input(("forward", side), aim.bearing(dx, dz), 0.0)
         else:
             self._controls = Input(_LEAP if rise else _WALK, aim.bearing(dx, dz), 0.0)
         return self._controls

@@ -85,6 +85,12 @@ def test_goto_arrives_unhurt(course, gait):
     assert game["alice"].body.health == 20
 
 
+@pytest.mark.parametrize("z", [5.35, 5.65])
+def test_a_bot_off_centre_slips_past_an_open_door(z):
+    door = ("oak_door[facing=west,open=true]", (10, 1, 5), (10, 1, 5))
+    assert walk([WALL, door], (15.5, 1, 5.5), ("sneak",), start=(9.5, 1, z))[0]
+
+
 def test_a_sneaker_stands_up_for_a_drop_and_crouches_again():
     ledge = [("stone", (0, 1, 0), (8, 2, 47))]
     outcome, game = walk(ledge, (14.5, 1, 5.5), ("sneak",), start=(5.5, 3, 5.5))
