@@ -135,7 +135,8 @@ def _merged_lists(
 
 def _seated(setup: Setup, name: str | None) -> Setup:
     """Give `name` to the player called "you", unless an actor has it already."""
-    taken = {(actor.name or "").lower() for actor in (*setup.players, *setup.mobs)}
+    taken = {player.name.lower() for player in setup.players}
+    taken |= {mob.name.lower() for mob in setup.mobs if mob.name}
     you = next((p.name for p in setup.players if p.name.lower() == "you" and not p.bot), None)
     if name is None or you is None or check_name(name).lower() in taken:
         return setup
