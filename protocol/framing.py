@@ -16,6 +16,7 @@ BINARY_FRAME = 0x82
 MASK_BIT = 0x80
 MASK_BYTES = 4
 
+_SIZE_BITS = 0x7F
 _SHORT_LIMIT = 126
 _MEDIUM_LIMIT = 1 << 16
 _medium_header = struct.Struct("!BBH").pack
@@ -37,14 +38,14 @@ def payload_span(data: bytes, start: int) -> tuple[int, int] | None:
 
     The end may lie beyond the data.
     """
-    if len(data) < start + 2:
+    begin, available = start + 2, len(data)
+    if begin > available:
         return None
     second_byte = data[start + 1]
-    size = second_byte & ~MASK_BIT
-    begin = start + 2
+    size = second_byte & _SIZE_BITS
     if size >= _SHORT_LIMIT:
         begin += 2 if size == _SHORT_LIMIT else 8
         size = int.from_bytes(data[start + 2 : begin])
     if second_byte & MASK_BIT:
         begin += MASK_BYTES
-    return (begin, begin + size) if begin <= len(data) else None
+    return (begin, begin + size) if begin <= available else None
