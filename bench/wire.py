@@ -17,7 +17,7 @@ WORKLOADS = {
     "busy": LoadTest(clients=1000, inputs_per_second=20),
     "capacity": LoadTest(clients=2500, inputs_per_second=2),
     "json": LoadTest(clients=1000, inputs_per_second=2, text=True),
-    "room": LoadTest(clients=300, inputs_per_second=2, scenario="warehouse"),
+    "room": LoadTest(clients=300, inputs_per_second=2, side_blocks=24),
 }
 
 
@@ -30,7 +30,7 @@ def main() -> None:
         parser.error(f"no workload is called {unknown.pop()}")
     for name in options.workloads or WORKLOADS:
         test = attrs.evolve(WORKLOADS[name], seconds=options.seconds, pin=True)
-        arena = test.scenario or arena_side_blocks(test.clients)
+        arena = test.side_blocks or arena_side_blocks(test.clients)
         figures = attrs.asdict(run_load_test(test))
         print(json.dumps({"workload": name, "arena": arena, **figures}), flush=True)
 

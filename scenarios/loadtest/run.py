@@ -40,6 +40,7 @@ class LoadTest:
     url: str | None = None
     password: str | None = attrs.field(default=None, repr=False)
     scenario: str | None = None
+    side_blocks: int | None = None
     pin: bool = False
 
 
@@ -80,7 +81,8 @@ def run_load_test(test: LoadTest, note: Callable[[str], None] = lambda _: None) 
     if test.url is not None:
         return run_fast(lambda: _measure(test, Endpoint.parse(test.url or ""), note))
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w+") as log:
-        scenario = test.scenario or _write_plain(Path(folder), arena_side_blocks(test.clients))
+        side = test.side_blocks or arena_side_blocks(test.clients)
+        scenario = test.scenario or _write_plain(Path(folder), side)
         note("Starting a server.")
         options = ["--ephemeral", "--max-players", str(MAX_PLAYERS), "--", scenario]
         with child_server(options, log) as server, _pinned(test.pin, server.process.pid):

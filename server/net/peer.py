@@ -78,6 +78,9 @@ class Peer(asyncio.Protocol):
         if self.session is not None:
             self.session.lost()
             self.session = None
+        # Collections are rare here, so cycles would pile up: the library's parser makes two.
+        self._websocket.parser.close()
+        self._websocket.parser_exc = self._websocket.handshake_exc = None
 
     def eof_received(self) -> None:
         # A tool such as nc stops sending after its request, and the transport closes on that.

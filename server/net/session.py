@@ -136,13 +136,17 @@ class Session:
             self.closed = True
             self._send(error.message())
             self._link.close(error.close_code, error.text)
-            self._host.depart(self, error.code)
+            self._depart(error.code)
 
     def lost(self, reason: str = "dropped") -> None:
         """The link has ended. `reason` is `quit` if the client closed it on purpose."""
         if not self.closed:
             self.closed = True
-            self._host.depart(self, reason)
+            self._depart(reason)
+
+    def _depart(self, reason: str) -> None:
+        self.send_frame = _send_nothing
+        self._host.depart(self, reason)
 
     def _before_welcome(self, message: ClientMessage) -> None:
         if len(self._early) == limits.MAX_MESSAGES_BEFORE_WELCOME:
@@ -220,6 +224,8 @@ class Session:
         return payload
 
     def _choose_frame_route(self) -> None:
+        if self.closed:
+            return
         # A lockstep server waits for its clients, so no backlog of ticks can build up there.
         if self.is_congested and not self._host.pace.lockstep:
             self.send_frame = self._send_or_skip_frame
@@ -236,6 +242,10 @@ class Session:
             self._send_json_frame(frame)
         else:
             self._link.send_binary(frame)
+
+
+def _send_nothing(frame: bytes) -> None:
+    """The route of a closed session. Unlike the others, it ties no cycle to the session."""
 
 
 def _too_fast(limit: str) -> WireError:

@@ -1,10 +1,12 @@
 """The server over real loopback sockets, as clients of any make meet it."""
 
 import asyncio
+import gc
 import json
 import shutil
 import socket
 import subprocess
+import weakref
 from unittest.mock import Mock
 
 import msgpack
@@ -169,6 +171,18 @@ async def test_abuse_of_the_socket_closes_it_with_a_reason(server, case):
     assert await closing_of(websocket) == code
     await until(lambda: len(server.live.gateway.peers) == 1)
     assert server.live.host.roster.connected == 1
+
+
+async def test_a_departed_client_is_freed_without_the_collector(server):
+    websocket = await joined(server)
+    sessions = weakref.WeakSet(peer.session for peer in server.live.gateway.peers)
+    gc.disable()
+    try:
+        websocket.transport.write(BAD_BYTES["unmasked"][0])
+        await until(lambda: len(server.live.gateway.peers) == 1)
+        assert len(sessions) == 1
+    finally:
+        gc.enable()
 
 
 async def test_a_wrong_version_is_told_the_right_one(server):
