@@ -18,7 +18,7 @@ from bkstealth.clients.terminal.game import Exits, Game
 from bkstealth.clients.terminal.keys import QUIT_KEYS, Keymap
 from bkstealth.clients.terminal.screen import GameScreen
 from bkstealth.clients.terminal.source import Message, Source
-from bkstealth.clients.terminal.title import TitleScreen
+from bkstealth.clients.terminal.title import GAMES, TitleScreen
 from bkstealth.protocol.errors import InputError
 
 _SHORTEST_FRAME_SECONDS = 0.025
@@ -29,10 +29,11 @@ _ENDING_SIGNALS = ("SIGTERM", "SIGINT", "SIGHUP")
 
 
 class Sitting(NamedTuple):
-    """A game that can be started, and started again."""
+    """A game that can be started, and started again. It waits until a `briefing` is read."""
 
     make_source: Callable[[], Source]
     coached: bool = False
+    briefing: str = ""
 
 
 class Lobby(NamedTuple):
@@ -90,7 +91,7 @@ class TerminalApp(App[InputError]):
         assert isinstance(lobby, Lobby)
         self._show(
             TitleScreen(
-                lambda scenario: self._sit(lobby.host(scenario)),
+                lambda name: self._sit(lobby.host(name)._replace(briefing=GAMES[name].briefing)),
                 lambda url: self._sit(lobby.join(url)),
                 self.exit,
                 problem,
@@ -109,6 +110,7 @@ class TerminalApp(App[InputError]):
             self._show_title if isinstance(self._start, Lobby) else None,
         )
         game = Game(source, self._keys, self._speaker, exits, sitting.coached)
+        game.briefing = sitting.briefing
         self._show(GameScreen(game))
         self._feed = asyncio.create_task(self._run_source(game, set(self._feeds)))
         self._feeds.add(self._feed)

@@ -66,7 +66,7 @@ class Attention:
     def frame(self, picture: Picture, columns: int, rows: int) -> Window:
         """Move the window to where it belongs now."""
         me, size = picture.me, picture.welcome.map.size
-        if not picture.status.spectator:
+        if not picture.status.spectator and words.has_body(picture):
             self._focus = me.pos
             # A jump is not a change of floor.
             if me.grounded or me.climbing or me.in_water or abs(me.y - self._level) > 2:

@@ -91,9 +91,9 @@ class CommandLine:
 
 
 def _choices(usage_word: str, names: Iterable[str]) -> list[str]:
-    bare = usage_word.strip("<>[]()")
+    bare = usage_word.strip("[]")
     if "|" in bare:
-        return [word.split()[0] for word in bare.split("|") if word.strip()]
+        return [word for word in bare.split("|") if word.isidentifier()]
     if not _PLACEHOLDER.fullmatch(usage_word):
         return [usage_word]
     if "effect" in bare.lower():

@@ -39,6 +39,7 @@ class Game:
         self.journal = Journal(source.picture, speaker.play)
         self.pilot = Pilot(source.picture, source.send, self.complain)
         self.coach = Coach(source.picture) if coached else None
+        self.briefing = ""
         self.started = False
         self._has_view = False
         self._paused_for_panel = False
@@ -102,8 +103,16 @@ class Game:
         """The first frame is on the screen, so a solo game's clock may run."""
         self.started = True
         self.journal.say(self.picture.welcome.title, colors.WHITE)
-        if self.source.solo:
+        if not self.source.solo:
+            return
+        if self.briefing:
+            text = Span(self.keymap.spell_out(self.briefing))
+            title = self.picture.welcome.title.partition(":")[0]
+            self.panel = Pager(title, lambda width: [[], *wrap(text, min(width, 54)), []], False)
+        if self.panel is None:
             self.source.pause(False)
+        else:
+            self._paused_for_panel = True
 
     def open_panel(self, panel: Menu | Pager) -> None:
         """A solo game waits while it is open."""

@@ -154,7 +154,8 @@ class Journal:
                 self.say(self.death, colors.RED)
             case "respawn" | "round_start":
                 self.death, self.outcome = "", None
-                self.say(event.get("text", ""), colors.GOLD)
+                if not self.log or self.log[-1].text != event.get("text"):
+                    self.say(event.get("text", ""), colors.GOLD)
             case "refused":
                 self.say(event["reason"], colors.ORANGE)
             case "chat":
@@ -181,7 +182,8 @@ class Journal:
                 self.say(event.get("text", ""), colors.GOLD)
 
     def _read_score(self, event: Event) -> None:
-        if self.score is None or self.score["text"] != event["text"]:
+        said = [self.score and self.score["text"], self.log and self.log[-1].text]
+        if event["text"] not in said:
             self.say(event["text"], colors.GOLD)
         self.score = event
 

@@ -187,6 +187,10 @@ class Keymap:
         key = self.keys[action][0]
         return key if len(key) == 1 else _LABELS.get(key, key.title())
 
+    def spell_out(self, text: str) -> str:
+        """Replace each `{action}` with that action's key."""
+        return re.sub(r"\{(\w+)\}", lambda match: self.label(match[1]), text)
+
     def to_toml(self) -> str:
         lines = []
         for action, keys in self.keys.items():

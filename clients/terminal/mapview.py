@@ -70,9 +70,9 @@ class MapView:
         for entity in picture.entities.values():
             if not words.is_creature(entity):
                 _paint_missile(canvas, window, entity)
-        for entity in sorted(creatures[::-1], key=lambda entity: entity.alive):
+        for entity in sorted(creatures, key=lambda entity: (entity.alive, entity is target)):
             _paint_creature(canvas, window, picture, entity)
-        if not picture.status.spectator:
+        if not picture.status.spectator and words.has_body(picture):
             _paint_me(canvas, window, picture)
         if attention.cursor is not None:
             column, row = window.to_screen(*attention.cursor)

@@ -97,7 +97,8 @@ class Pilot:
         self._send(Input(slot=slot))
 
     def attack(self, target: Target | None = None, jumping: bool = False) -> None:
-        if self._attack is None or (jumping and not self._attack.jumping):
+        """A second press renews a swing that is waiting, but never restarts a drawn bow."""
+        if self._attack is None or not self._ranged():
             self._attack = Attack(self._picture, self.held_item, target or self.target, jumping)
 
     def toggle_shield(self) -> None:

@@ -9,11 +9,11 @@ from bkstealth.clients.terminal.ground import DROP_BLOCKS, Ground, Mask, around
 
 _Colors = NDArray[np.float64]
 
-_SHADOW = np.array((20.0, 22.0, 36.0))
+_SHADOW = np.array((24.0, 26.0, 42.0))
 _WALL_SHADOW = np.array((72.0, 74.0, 92.0))
 _LAMP = np.array((1.12, 0.86, 0.42))
 _SKY = np.array((0.74, 0.8, 0.86))
-_MEMORY = np.array((0.44, 0.46, 0.6))
+_MEMORY = np.array((0.5, 0.5, 0.62))
 _BRIGHTNESS = 0.9 * (np.arange(16) / 15) ** 1.35
 _STEP_BLOCKS = 0.3
 
@@ -86,7 +86,7 @@ class Scenery:
         floor = _SHADOW + material * 0.05 + (lit - _SHADOW) * share
         wall = _WALL_SHADOW + material * 0.12 + (lit + 40 - _WALL_SHADOW) * share
         back = np.where(solid[..., None], wall, floor)
-        fore = np.where(solid[..., None], wall * 0.62, floor * 1.1 + 46)
+        fore = np.where(solid[..., None], wall * 0.62, floor * 1.1 + 56)
         back[solid & ~self._exposed_wall] *= 0.55
         back[ground.rise < -DROP_BLOCKS] *= 0.6
         fore[self._edges] += 36
@@ -98,7 +98,8 @@ class Scenery:
         for colors in (fore, back):
             unseen = colors[hidden]
             colors[hidden] = (unseen * 0.4 + unseen.mean(axis=1, keepdims=True) * 0.6) * _MEMORY
-        fore[hidden & ~ground.wall] += 20
+        fore[hidden & ~solid] += 20
+        back[hidden & ~solid] -= 5
         return fore, back
 
     def paint(self, canvas: Canvas, floor_in_sight: Mask) -> None:

@@ -6,7 +6,6 @@ from bkstealth.clients.terminal import colors, hud, orders
 from bkstealth.clients.terminal.canvas import BOLD, REVERSE, Canvas, Line, Span, line_width
 from bkstealth.clients.terminal.commandline import completions, matching_usages
 from bkstealth.clients.terminal.game import Game
-from bkstealth.clients.terminal.keys import ACTIONS
 from bkstealth.clients.terminal.mapview import MapView
 from bkstealth.clients.terminal.panels import Menu, paint_box, wrap
 from bkstealth.clients.terminal.sidebar import Sidebar
@@ -163,9 +162,7 @@ def _paint_hint(canvas: Canvas, game: Game, hint: Hint) -> int:
     band.write_line(1, 0, steps)
     column, row = 1, 1
     for word in hint.text.split():
-        text = word.format_map(
-            {action: game.keymap.label(action) for action in ACTIONS if action in word}
-        )
+        text = game.keymap.spell_out(word)
         if column + len(text) >= band.width:
             column, row = 1, row + 1
         stressed = text != word or "◆" in word
@@ -199,6 +196,8 @@ def _paint_news(area: Canvas, game: Game) -> None:
         _paint_banner(area, area.height - 1, cue.text, cue.color)
     if source.paused and source.progress is None and game.panel is None:
         _paint_banner(area, 0, f"PAUSED: {game.keymap.label('pause')} goes on", colors.GOLD)
+    elif not (game.picture.status.spectator or game.picture.me.alive):
+        _paint_banner(area, 0, "Out of play for now", colors.MUTED)
     death = wrap(Span(journal.death), width)
     if source.notice:
         paint_box(area, "Connection lost", wrap(Span(source.notice), width), colors.ORANGE)

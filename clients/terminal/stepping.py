@@ -21,7 +21,7 @@ _LOOK_AHEAD_BLOCKS = 0.6
 _STRAIGHT_BLOCKS = 0.08
 _PROGRESS_BLOCKS = 0.005
 _BUMP_TICKS = 3
-_GIVE_UP_TICKS = 10
+_GIVE_UP_TICKS = 14
 
 
 class Stepper:
@@ -70,7 +70,7 @@ class Stepper:
         me = self._picture.me
         self.direction, self._held_until_tick = direction, None
         self._goal = math.floor(me.x) + direction[0] + 0.5, math.floor(me.z) + direction[1] + 0.5
-        self._progress, self._progress_tick = (self._blocks_left(), me.y), self._picture.tick
+        self._progress, self._progress_tick = (self._along(me.x, me.z), me.y), self._picture.tick
 
     def _along(self, dx: float, dz: float) -> float:
         assert self.direction is not None
@@ -85,9 +85,10 @@ class Stepper:
         if self.direction is None:
             return None
         me, tick = self._picture.me, self._picture.tick
-        left = self._blocks_left()
-        if self._progress[0] - left > _PROGRESS_BLOCKS or me.y != self._progress[1]:
-            self._progress, self._progress_tick = (left, me.y), tick
+        left, reached = self._blocks_left(), self._along(me.x, me.z)
+        climbed = me.climbing and me.y != self._progress[1]
+        if reached - self._progress[0] > _PROGRESS_BLOCKS or climbed:
+            self._progress, self._progress_tick = (reached, me.y), tick
         if self._held_until_tick is None:
             over = left <= max(self._along(*self._picture.velocity()), 0.0) * _COAST_TICKS
         else:

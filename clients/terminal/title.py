@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +12,32 @@ from bkstealth.clients.terminal.commandline import CommandLine
 from bkstealth.clients.terminal.keys import key_name
 from bkstealth.clients.terminal.panels import Choice, Menu, wrap
 
+
+class Offer(NamedTuple):
+    """A built-in scenario on the menu. `{action}` in a briefing stands for that action's key."""
+
+    name: str
+    blurb: str
+    briefing: str = ""
+
+
 GAMES = {
-    "tutorial": ("Tutorial", "Hide, strike and lure, in five minutes"),
-    "duel": ("Duel", "You against a bot, in the dark"),
-    "heist": ("Heist", "Rob a guarded fort, and get out alive"),
-    "sandbox": ("Sandbox", "Every item, some mobs, and all commands"),
+    "tutorial": Offer("Tutorial", "Hide, strike and lure, in five minutes"),
+    "duel": Offer(
+        "Duel",
+        "You against a bot, in the dark",
+        "Your rival is already hunting you. Get out of the way, crouch ({crouch}) in the dark and "
+        "listen for footsteps. Strike first ({attack}) from Stealth 4, for nearly triple damage. "
+        "{jump_attack} is a jump attack, and {block} raises your shield.",
+    ),
+    "heist": Offer(
+        "Heist",
+        "Rob a guarded fort, and get out alive",
+        "Reach each ◆ in turn. Crouch ({crouch}) in shadow until your tier blinds the guards, and "
+        "keep out of their cones ({cones}). To draw one off, take the bow, put the cursor "
+        "({examine}) near them and shoot ({attack}). No tier fools a warden.",
+    ),
+    "sandbox": Offer("Sandbox", "Spells, some mobs, and every command"),
 }
 
 _LOGO = (
@@ -68,8 +90,8 @@ class TitleScreen:
         self._address = CommandLine()
         self._canvas = Canvas.blank(0, 0)
         games = [
-            Choice(name, blurb, functools.partial(play, scenario))
-            for scenario, (name, blurb) in GAMES.items()
+            Choice(offer.name, offer.blurb, functools.partial(play, scenario))
+            for scenario, offer in GAMES.items()
         ]
         ask = functools.partial(self._address.open, _DEFAULT_URL)
         self._menu = Menu(

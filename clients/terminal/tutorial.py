@@ -125,8 +125,8 @@ class Coach:
         text = "That cost 20 meter. Next door a guard stands at its post. Go to the ◆ ({go})."
         yield from self._until(lambda: self._at(perch), Hint(lesson, text, perch))
         text = (
-            "An arrow is heard 4 blocks from where it lands. Take the bow ({slot_2}), press {examine} to put "
-            "the cursor on the ◆, and {attack} to shoot there."
+            "An arrow is heard 4 blocks from where it lands. Take the bow ({slot_2}), "
+            "press {examine} to put the cursor on the ◆, and {attack} to shoot there."
         )
         post: Point | None = None
         while not self._struck(lambda hit: hit["killed"]):

@@ -74,6 +74,11 @@ def is_bow(item: str) -> bool:
     return item in ("bow", "crossbow")
 
 
+def has_body(picture: Picture) -> bool:
+    """False for someone who has yet to enter the world."""
+    return picture.me.alive or any(picture.me.pos)
+
+
 def is_creature(entity: Entity) -> bool:
     return entity.type == "player" or entity.attitude is not None
 
