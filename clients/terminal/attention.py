@@ -81,10 +81,14 @@ class Attention:
         self._level_shift = level - self._level
         focus = (self._focus.x, self._focus.z)
         self.window = follow(self.window, focus, level, (columns, rows), size)
+        if self.examining and self.cursor is not None:
+            self.window = self.window.reaching(*self.cursor)
         return self.window
 
     def put_cursor(self, x: float, z: float) -> None:
-        x, z = self.window.clamp(x, z)
+        if self.ground is not None:
+            size_x, _, size_z = self.ground.terrain.size
+            x, z = Window(0, 0, size_x, size_z).clamp(x, z)
         self.cursor = math.floor(x), math.floor(z)
 
     def creature_at(self, picture: Picture, x: int, z: int) -> Entity | None:

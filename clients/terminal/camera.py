@@ -26,6 +26,11 @@ class Window(NamedTuple):
     def holds(self, x: float, z: float) -> bool:
         return 0 <= x - self.west < self.columns and 0 <= z - self.north < self.rows
 
+    def reaching(self, x: int, z: int) -> "Window":
+        """This window, moved just enough to hold a block."""
+        inside_x, inside_z = map(int, self.clamp(x, z))
+        return self._replace(west=self.west + x - inside_x, north=self.north + z - inside_z)
+
     def clamp(self, x: float, z: float) -> tuple[float, float]:
         return (
             min(max(x, self.west), self.west + self.columns - 1),

@@ -107,7 +107,7 @@ class Game:
             return
         if self.briefing:
             text = Span(self.keymap.spell_out(self.briefing))
-            title = self.picture.welcome.title.partition(":")[0]
+            title = "Before you start"
             self.panel = Pager(title, lambda width: [[], *wrap(text, min(width, 54)), []], False)
         if self.panel is None:
             self.source.pause(False)

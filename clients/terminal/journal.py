@@ -153,7 +153,7 @@ class Journal:
                 self.death = event["text"]
                 self.say(self.death, colors.RED)
             case "respawn" | "round_start":
-                self.death, self.outcome = "", None
+                self.death, self.outcome, self.marks = "", None, {}
                 if not self.log or self.log[-1].text != event.get("text"):
                     self.say(event.get("text", ""), colors.GOLD)
             case "refused":

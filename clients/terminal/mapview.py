@@ -20,10 +20,12 @@ from bkstealth.clients.terminal.tiles import TileSet
 from bkstealth.protocol.wire import CROUCHING_EYE_BLOCKS, STANDING_EYE_BLOCKS
 
 _EYE_SHARE = 0.88
+_OTHER_STOREY_BLOCKS = 2.5
 _MAX_CONES = 24
 _MAX_FIGURES = 300
 _CHIP: Rgb = (14, 14, 20)
 _CONE: Rgb = (235, 60, 40)
+_SECTOR: Rgb = (240, 150, 20)
 _HARMLESS_CONE: Rgb = (36, 150, 64)
 _AURA: Rgb = (70, 70, 255)
 _FLASH_TICKS = 4
@@ -71,7 +73,7 @@ class MapView:
             if not words.is_creature(entity):
                 _paint_missile(canvas, window, entity)
         for entity in sorted(creatures, key=lambda entity: (entity.alive, entity is target)):
-            _paint_creature(canvas, window, picture, entity)
+            _paint_creature(canvas, ground, picture, entity)
         if not picture.status.spectator and words.has_body(picture):
             _paint_me(canvas, window, picture)
         if attention.cursor is not None:
@@ -103,11 +105,11 @@ class MapView:
         return ground
 
 
-def _wash(canvas: Canvas, cells: Mask, color: Rgb, glyph: str) -> None:
+def _wash(canvas: Canvas, cells: Mask, color: Rgb, glyph: str, share: float = 0.36) -> None:
     """Tint whole blocks, and put `glyph` in the spare column of those that show only floor."""
-    canvas.tint(color, cells.repeat(COLUMNS_PER_BLOCK, axis=1) * 0.36)
+    canvas.tint(color, cells.repeat(COLUMNS_PER_BLOCK, axis=1) * share)
     spare = np.s_[:, 1::COLUMNS_PER_BLOCK]
-    bare = cells & np.isin(canvas.chars[spare], [ord(char) for char in " ·:░"])
+    bare = cells & np.isin(canvas.chars[spare], [ord(char) for char in " ·:░-"])
     canvas.chars[spare][bare] = ord(glyph)
     canvas.fore[spare][bare] = colors.mix(color, colors.WHITE, 0.3)
 
@@ -124,14 +126,18 @@ def _cone(ground: Ground, picture: Picture, entity: Entity, degrees: float) -> M
 
 
 def _paint_cones(canvas: Canvas, ground: Ground, picture: Picture, creatures: list[Entity]) -> None:
-    stealth = picture.welcome.stealth
-    degrees = stealth.sector_degrees if picture.welcome.rules == "cloak" else stealth.look_degrees
-    draining, harmless = np.zeros_like(ground.open), np.zeros_like(ground.open)
-    for entity in [entity for entity in creatures if words.drains(picture, entity)][:_MAX_CONES]:
-        if words.can_look(entity):
-            cone = harmless if words.is_blinded(picture, entity) else draining
-            cone |= _cone(ground, picture, entity, degrees)
-    _wash(canvas, harmless & ~draining, _HARMLESS_CONE, "'")
+    stealth, rules = picture.welcome.stealth, picture.welcome.rules
+    draining, noticing, harmless = (np.zeros_like(ground.open) for _ in range(3))
+    watchers = [one for one in creatures if words.drains(picture, one) and words.can_look(one)]
+    for entity in watchers[:_MAX_CONES]:
+        blinded = words.is_blinded(picture, entity)
+        if rules != "cloak":
+            cones = harmless if blinded else draining
+            cones |= _cone(ground, picture, entity, stealth.look_degrees)
+        if rules != "bk" and entity.type != "player" and not blinded:
+            noticing |= _cone(ground, picture, entity, stealth.sector_degrees)
+    _wash(canvas, harmless & ~(draining | noticing), _HARMLESS_CONE, "'")
+    _wash(canvas, noticing & ~draining, _SECTOR, "-", 0.22)
     _wash(canvas, draining, _CONE, "!")
     if not picture.status.spectator:
         aura = ground.distances(picture.me.x, picture.me.z) <= picture.hud.aura / 2
@@ -200,7 +206,9 @@ def _paint_missile(canvas: Canvas, window: Window, entity: Entity) -> None:
         canvas.write(column, row, "*", colors.VIOLET, BOLD)
 
 
-def _paint_creature(canvas: Canvas, window: Window, picture: Picture, entity: Entity) -> None:
+def _paint_creature(canvas: Canvas, ground: Ground, picture: Picture, entity: Entity) -> None:
+    if (cell := ground.cell(entity.x, entity.z)) is None:
+        return
     color, flags = words.color_of(picture, entity), BOLD
     if entity.opacity < 1:
         color, flags = (
@@ -209,8 +217,11 @@ def _paint_creature(canvas: Canvas, window: Window, picture: Picture, entity: En
         )
     if entity.hurt or entity.swinging:
         color, flags = colors.RED if entity.hurt else color, BOLD | REVERSE
-    glyph = words.glyph(entity) + (words.arrow(entity.yaw) if entity.alive else " ")
-    canvas.write(*window.to_screen(entity.x, entity.z), glyph, color, flags, _CHIP)
+    facing = words.arrow(entity.yaw) if entity.alive else " "
+    if abs(above_floor := entity.y - ground.floor_y(cell)) > _OTHER_STOREY_BLOCKS:
+        facing = "▲" if above_floor > 0 else "▼"
+    glyph = words.glyph(entity) + facing
+    canvas.write(*ground.window.to_screen(entity.x, entity.z), glyph, color, flags, _CHIP)
 
 
 def _paint_me(canvas: Canvas, window: Window, picture: Picture) -> None:

@@ -24,8 +24,8 @@ _LEGEND = (
     (Span("▲ ▼ ≡≡", colors.TEXT), "a step up, down; half up"),
     (Span("+3 ▼▼", colors.TEXT), "a high floor; a bad fall"),
     (Span("++ ╞╡", colors.ORANGE), "a door; a ladder"),
-    (Span("! '", colors.RED), "cones: draining; blinded"),
-    (Span("°", colors.BLUE), "your aura"),
+    (Span("! -", colors.RED), "cones: drains; may notice"),
+    (Span("' °", colors.BLUE), "a blinded cone; your aura"),
 )
 
 

@@ -206,7 +206,7 @@ def _paint_news(area: Canvas, game: Game) -> None:
         won = journal.outcome["winner"] in (me.welcome.name, me.status.team or me.welcome.name)
         lines = [[], *wrap(Span(journal.outcome["text"], colors.GOLD), width), *death, []]
         title = "You win" if won else "You died" if death else "Round over"
-        paint_box(area, title, lines, colors.GREEN if won else colors.RED)
+        paint_box(area, title, lines, colors.GREEN if won else colors.RED if death else colors.GOLD)
     elif death:
         paint_box(area, "You died", [[], *death, []], colors.RED)
 
@@ -216,6 +216,8 @@ def _paint_key_hints(row: Canvas, game: Game) -> None:
     hints: tuple[tuple[str, str], ...] = _WATCHING_HINTS
     if game.role == "playing":
         hints = _EXAMINING_HINTS if game.attention.examining else _PLAYING_HINTS
+    elif game.source.progress is None:
+        hints = tuple(hint for hint in hints if hint[1] not in ("seek", "viewer"))
     column = 1
     for actions, meaning in hints:
         keys = " ".join(map(game.keymap.label, actions.split()))

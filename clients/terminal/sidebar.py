@@ -191,11 +191,15 @@ def _note(picture: Picture, entity: Entity, targeted: bool) -> tuple[str, Rgb]:
         return "in reach", colors.GOLD
     if words.is_blinded(picture, entity):
         return "blinded", colors.BLUE
-    return f"needs {entity.rank}" if entity.rank else "", colors.FAINT
+    if picture.welcome.rules == "cloak" or entity.type == "player":
+        return "", colors.FAINT
+    return (f"needs {entity.rank}", colors.FAINT) if entity.rank else ("never blind", colors.ORANGE)
 
 
 def _facts(picture: Picture, entity: Entity) -> list[str]:
     kind = "A player" if entity.type == "player" else f"A {entity.attitude} mob"
+    if entity.name and entity.type != "player":
+        kind += f" called {entity.name}"
     facts = [f"{kind}, facing {words.wind(entity.yaw)}."]
     if not picture.status.spectator and picture.welcome.rules != "cloak":
         facts.append("Drains your meter." if words.drains(picture, entity) else "Never drains you.")

@@ -33,9 +33,10 @@ GAMES = {
     "heist": Offer(
         "Heist",
         "Rob a guarded fort, and get out alive",
-        "Reach each ◆ in turn. Crouch ({crouch}) in shadow until your tier blinds the guards, and "
-        "keep out of their cones ({cones}). To draw one off, take the bow, put the cursor "
-        "({examine}) near them and shoot ({attack}). No tier fools a warden.",
+        "Reach each ◆ in turn. Crouch ({crouch}) in shadow, and keep out of the guards' cones "
+        "({cones}). No tier fools a vindicator (V): take the bow ({slot_2}), put the cursor "
+        "({examine}) on a wall near it and shoot ({attack}) to draw it off. Stay out of the ring "
+        "round the well, where the warden below can sense you.",
     ),
     "sandbox": Offer("Sandbox", "Spells, some mobs, and every command"),
 }

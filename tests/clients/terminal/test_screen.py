@@ -88,9 +88,15 @@ def test_cones_show_where_a_look_drains_you(sit, depth):
     inside, too_wide, too_far, aura = (
         cell(seat, *at)[0][1] for at in [(1, -4), (-4, -7), (5, -4), (0, 1)]
     )
-    assert (inside, too_wide, too_far, aura) == ("!", " ", " ", "°")
+    assert (inside, too_wide, too_far, aura) == ("!", "-", " ", "°")
     seat.press("c").until(lambda: seat.picture.hud.tier == 1)
     assert cell(seat, 1, -4)[0][1] == "'"
+
+
+def test_the_cursor_takes_the_map_with_it(sit):
+    seat = sit(you(), fills=[("hay_block", (20, 0, 45), (20, 0, 45))]).press("x", *"s" * 25)
+    assert "hay block" in seat.text
+    assert "@↓" in seat.press("escape").text
 
 
 def test_examine_says_whether_your_tier_blinds_it(sit):
