@@ -16,6 +16,7 @@ from bkstealth.clients.terminal.panels import Choice, Menu, Pager, help_lines, w
 from bkstealth.clients.terminal.pilot import Pilot
 from bkstealth.clients.terminal.source import Message, Source
 from bkstealth.clients.terminal.tutorial import Coach
+from bkstealth.protocol.inputs import Input
 
 
 class Exits(NamedTuple):
@@ -70,9 +71,7 @@ class Game:
     def receive(self, message: Message) -> None:
         if self.journal.picture is not self.picture:
             # A replay has jumped, and what came after that point has not happened yet.
-            self.journal = Journal(self.picture, self.speaker.play)
-            self.pilot = Pilot(self.picture, self.source.send, self.complain)
-            self._has_view = False
+            self._forget()
         match message["type"]:
             case "tick":
                 self._read_tick()
@@ -81,12 +80,23 @@ class Game:
             case "error":
                 self.complain(message["message"])
             case "welcome" if self.started and self.source.progress is None:
+                if not message["resumed"]:
+                    self._forget()
+                    self.source.send(Input(hold=()))
                 self.journal.say("Reconnected.", colors.GREEN)
+
+    def _forget(self) -> None:
+        """Drop all that was timed by a clock which has since jumped."""
+        self.journal = Journal(self.picture, self.speaker.play)
+        self.pilot = Pilot(self.picture, self.source.send, self.complain)
+        self._has_view = False
 
     def _read_tick(self) -> None:
         self._has_view = True
         self.journal.read_tick()
         self._coach()
+        if any(event["type"] == "round_start" for event in self.picture.events):
+            self.pilot.stop()
         if self.role == "playing":
             self.pilot.steer()
 

@@ -109,7 +109,7 @@ def _wash(canvas: Canvas, cells: Mask, color: Rgb, glyph: str, share: float = 0.
     """Tint whole blocks, and put `glyph` in the spare column of those that show only floor."""
     canvas.tint(color, cells.repeat(COLUMNS_PER_BLOCK, axis=1) * share)
     spare = np.s_[:, 1::COLUMNS_PER_BLOCK]
-    bare = cells & np.isin(canvas.chars[spare], [ord(char) for char in " ·:░-"])
+    bare = cells & np.isin(canvas.chars[spare], [ord(char) for char in " ·:-"])
     canvas.chars[spare][bare] = ord(glyph)
     canvas.fore[spare][bare] = colors.mix(color, colors.WHITE, 0.3)
 

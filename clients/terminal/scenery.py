@@ -16,9 +16,10 @@ _SKY = np.array((0.74, 0.8, 0.86))
 _MEMORY = np.array((0.5, 0.5, 0.62))
 _BRIGHTNESS = 0.9 * (np.arange(16) / 15) ** 1.35
 _STEP_BLOCKS = 0.3
+_SHOWN_UNSEEN_LIGHT = 10
 
 # Without backgrounds, the floor's glyph has to tell the light: one for each level, 0 to 15.
-_LIGHT_GLYPHS = ["· "] * 5 + [": "] * 4 + ["::"] * 4 + ["░░"] * 3
+_LIGHT_GLYPHS = ["· "] * 5 + [": "] * 5 + ["::"] * 6
 
 
 def _codes(glyph: str) -> list[int]:
@@ -113,7 +114,7 @@ class Scenery:
         if canvas.shaded:
             glyphs[hidden & ~self._marked] = SPACE
         else:
-            glyphs[hidden & ~self._marked & (ground.light < 9)] = SPACE
+            glyphs[hidden & ~self._marked & (ground.light < _SHOWN_UNSEEN_LIGHT)] = SPACE
             glyphs[hidden & self._exposed_wall & ~ground.ledge] = ord("▒")
             fore[~self._featured] = 200
             flags = np.where(hidden, DIM, flags)

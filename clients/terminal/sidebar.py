@@ -186,7 +186,7 @@ def _note(picture: Picture, entity: Entity, targeted: bool) -> tuple[str, Rgb]:
     if not entity.alive:
         return "", colors.MUTED
     if picture.status.spectator:
-        return "watched" if entity.watched else "", colors.RED
+        return ("watched", colors.RED) if entity.watched else (entity.team or "", colors.MUTED)
     if targeted and in_reach(picture.me, entity):
         return "in reach", colors.GOLD
     if words.is_blinded(picture, entity):

@@ -21,6 +21,7 @@ _EFFECTS = {
     "blindness": "blind",
 }
 _AWARENESS_COLORS = {"unaware": colors.GREEN, "distracted": colors.GOLD, "alert": colors.RED}
+_TEAM_COLORS = {"red": colors.RED, "blue": colors.BLUE, "hiders": colors.CYAN}
 _GLYPHS = {"spider": "x", "cave_spider": "x"}
 _CANNOT_LOOK = ("sleep", "paralysis", "petrify", "blindness")
 
@@ -125,8 +126,10 @@ def thought(entity: Entity) -> str:
 def color_of(picture: Picture, entity: Entity) -> colors.Rgb:
     if not entity.alive:
         return colors.FAINT
+    if entity.type == "player" and picture.status.spectator:
+        return _TEAM_COLORS.get(entity.team or "", colors.PINK)
     if entity.type == "player":
-        return colors.PINK if picture.status.spectator or is_enemy(picture, entity) else colors.CYAN
+        return colors.PINK if is_enemy(picture, entity) else colors.CYAN
     if entity.attitude != "hostile" and entity.awareness != "alert":
         return colors.TEXT
     return _AWARENESS_COLORS[entity.awareness or "alert"]

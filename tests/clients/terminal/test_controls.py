@@ -177,3 +177,42 @@ def test_someone_who_only_taps_attack_can_beat_the_brawler(sit_at):
             seat.press(*["f"] * bool(near)).run(6)
         winners.append(seat.told("round_end")[0]["winner"])
     assert "you" in winners
+
+
+def steal_by_keys(seat):
+    def point(x, z):
+        cursor_x, cursor_z = seat.press("x").game.attention.cursor
+        seat.press(*"ad"[x > cursor_x] * abs(x - cursor_x), *"ws"[z > cursor_z] * abs(z - cursor_z))
+        seat.canvas()
+        return seat
+
+    def walk():
+        seat.press("enter").run(1).until(lambda: seat.game.pilot.destination is None, 2000)
+
+    def watchman_has_passed():
+        guards = [e for e in seat.picture.entities.values() if e.name == "watchman"]
+        return any(abs(guard.yaw) < 30 and guard.z > seat.me.z + 0.5 for guard in guards)
+
+    seat.press("c", "2").until(lambda: seat.picture.hud.tier == 4)
+    point(5, 24)
+    walk()
+    point(2, 14).press("f").run(60)
+    point(10, 14)
+    walk()
+    seat.until(lambda: seat.picture.hud.tier == 4)
+    walk()
+    point(31, 5)
+    walk()
+    seat.until(lambda: watchman_has_passed() or seat.told("round_end"), 1500)
+    point(38, 12)
+    walk()
+    walk()
+
+
+def test_the_heist_can_be_won_with_the_cursor_and_enter(sit_at):
+    def wins(seed):
+        seat = sit_at(load_scenario("heist", seed=seed).setup)
+        steal_by_keys(seat)
+        return "You win" in seat.text
+
+    assert any(map(wins, range(4)))

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from bkstealth.clients.connection import Connection
+from bkstealth.clients.connection import Connection, ConnectionFailed
 
 ENTER, TAB, ESCAPE, CTRL_C = "\r", "\t", "\x1b", "\x03"
 
@@ -15,7 +15,7 @@ def test_the_tutorial_is_finished_by_keys_alone(terminal):
     game = terminal("play")
     game.expect("1  Tutorial")
     game.send(ENTER).expect("1/5 Hide")
-    game.send("/tick rate 60" + ENTER).expect("60")
+    game.send("/tick rate 60" + ENTER).expect(r"\b60\b")
     game.send("d").expect("the shadow +→ [0-7]")
     game.send(ENTER).expect("Press c to crouch")
     game.send("c").expect("2/5 Be watched")
@@ -44,7 +44,7 @@ async def test_a_friend_joins_a_solo_game_whose_server_ends_with_it(terminal, en
         else:
             game.process.send_signal(getattr(signal, ending.upper()))
         status = game.wait()
-        with pytest.raises(Exception, match=r"(?i)shut|stop"):
+        with pytest.raises(ConnectionFailed, match=r"(?i)shut|stop"):
             async for _ in friend:
                 pass
     if ending != "sigkill":

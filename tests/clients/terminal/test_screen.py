@@ -39,7 +39,7 @@ def test_the_floor_darkens_with_every_level_of_light(sit, depth):
 def test_without_colour_the_glyphs_tell_the_light(sit):
     torch = [("torch", (14, 1, 21), (14, 1, 21))]
     seat = sit(you(), fills=torch, light=None, day_tick=18000, depth="none")
-    assert [cell(seat, dx, 1)[0] for dx in (-6, -5, -2, 2, 6)] == ["☼ ", "░░", "::", ": ", "· "]
+    assert [cell(seat, dx, 1)[0] for dx in (-6, -2, -1, 3, 4)] == ["☼ ", "::", ": ", ": ", "· "]
 
 
 def test_what_is_behind_a_wall_is_dim_and_nobody_there_is_drawn(sit):
