@@ -120,7 +120,7 @@ class Coach:
 
     def _lure(self) -> _Script:
         lesson = LESSONS[3]
-        perch = self._beacon("the archway", "polished_andesite")
+        perch = self._beacon("the guardroom", "polished_andesite")
         corner = self._beacon("the hay", "hay_block")
         text = "That cost 20 meter. Next door a guard stands at its post. Go to the ◆ ({go})."
         yield from self._until(lambda: self._at(perch), Hint(lesson, text, perch))
