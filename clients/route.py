@@ -26,6 +26,7 @@ _DOOR_RETRY_TICKS = 15
 _OFF_COURSE_BLOCKS = 1.5
 _PATIENCE_TICKS = 25
 _SIDESTEP_TICKS = 4
+_LONGEST_LAG_TICKS = 10
 _MAX_SETBACKS = 6
 # On a long straight the heading hardly changes, and an unchanged input costs nothing to send.
 _CRUISE_BLOCKS = 2.0
@@ -62,6 +63,8 @@ class Route:
         self._progress_tick = self._cruise_tick = picture.tick
         self._setbacks = 0.0
         self._controls = Input()
+        self._probe: tuple[float, int] | None = None
+        self._lag_ticks: int | None = None
 
     def step(self) -> Input | None:
         """The next tick's controls, without sneak or sprint. The same object means no change."""
@@ -75,6 +78,8 @@ class Route:
         remaining = math.sqrt(dx * dx + dy * dy + dz * dz)
         if remaining <= self._within:
             return None
+        if self._probe is not None:
+            self._time_the_echo(*self._probe)
         if picture.tick < self._cruise_tick:
             return self._controls
         if remaining < self._closest_to_goal - 1.0:
@@ -91,7 +96,19 @@ class Route:
         while controls is None and self.failure is None:
             self._plan(goal)
             controls = self._follow(goal) if self._waypoints else None
+        if self._lag_ticks is None and self._probe is None and controls is not None:
+            yaw = controls.yaw
+            if yaw is not None and aim.turn_between(me.yaw, yaw) > 1.0:
+                self._probe = yaw, picture.tick
         return controls
+
+    def _time_the_echo(self, yaw: float, sent_tick: int) -> None:
+        """The time until a turn shows in `me` is the lag, by which steering must look ahead."""
+        late_ticks = self._picture.tick - sent_tick - 1
+        if aim.turn_between(self._picture.me.yaw, yaw) < 0.1:
+            self._probe, self._lag_ticks = None, max(late_ticks, 0)
+        elif late_ticks > _LONGEST_LAG_TICKS:
+            self._probe = None
 
     def _fail(self, reason: str) -> Input | None:
         self.failure = reason
@@ -147,11 +164,15 @@ class Route:
     def _follow(self, goal: _Position) -> Input | None:
         """Steer for the first waypoint not yet reached. None means that a new plan is needed."""
         me, tick, waypoints = self._picture.me, self._picture.tick, self._waypoints
+        from_x, from_z = me.x, me.z
+        if self._lag_ticks:
+            dx, dz = self._picture.velocity()
+            from_x, from_z = me.x + dx * self._lag_ticks, me.z + dz * self._lag_ticks
         while True:
             waypoint = waypoints[0]
             last = self._direct and len(waypoints) == 1
             x, y, z = goal if last else waypoint.pos
-            dx, dy, dz = x - me.x, y - me.y, z - me.z
+            dx, dy, dz = x - from_x, y - me.y, z - from_z
             across = math.sqrt(dx * dx + dz * dz)
             if last or across > _WAYPOINT_BLOCKS or not self._is_at(waypoint, across, dy):
                 break
