@@ -1,16 +1,16 @@
 """The `bkstealth` command."""
 
 import importlib
-import pkgutil
 import sys
 
 import typer
 
-from bkstealth.cli import commands
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.text import printable
 
 EXIT_BAD_INPUT = 2
+# In the order that --help lists them.
+COMMANDS = "play serve bot new match tournament sweep replay test explain map loadtest config"
 
 app = typer.Typer(
     help="A server emulator of the Minecraft mods BK's Stealth and Cloak and Dagger.",
@@ -26,8 +26,8 @@ def _group() -> None:
     pass
 
 
-for module in pkgutil.iter_modules(commands.__path__):
-    importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+for name in COMMANDS.split():
+    importlib.import_module(f"bkstealth.cli.commands.{name}").register(app)
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from bkstealth.server.awareness.explain import RangeFactors, range_factors
 from bkstealth.server.awareness.states import ALERT, UNAWARE, awareness_towards
 from bkstealth.server.awareness.traits import EYELESS, QUIET, TRAIT_BITS
 from bkstealth.server.combat import gear
+from bkstealth.server.combat.melee import actors_near
 from bkstealth.server.config.cloak import Stab
 from bkstealth.server.config.mobs import Attack, Attitude
 from bkstealth.server.mobs import attacks, noticing, routine
@@ -206,7 +207,7 @@ class Herd:
         sim = self._world.sim
         if hurt.body.target != attacker.slot:
             return
-        for other in attacks.actors_near(self._world, hurt.body, hurt.kind.follow_range):
+        for other in actors_near(self._world, hurt.body, hurt.kind.follow_range):
             body, mind = other.body, self.minds.of[other.slot]
             if (
                 other.type == hurt.type != attacker.type
