@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from bkstealth.cli import batch_options as options
+from bkstealth.cli.batch_start import starting_up
 
 
 def register(app: typer.Typer) -> None:
@@ -34,8 +35,10 @@ def match(
     html: options.Html = None,
 ) -> None:
     """Play bots against each other, headless."""
-    from bkstealth.cli.batch_run import run_and_report
-    from bkstealth.scenarios.lab.plans import Request, plan_match
+    with starting_up():
+        from bkstealth.cli.batch_run import run_and_report
+        from bkstealth.scenarios.lab.plans import Request, plan_match
 
-    request = Request(tuple(bots), scenario, seed, games, config, tuple(settings or ()))
-    run_and_report(plan_match(request, record), workers, cluster, json, csv, html)
+        request = Request(tuple(bots), scenario, seed, games, config, tuple(settings or ()))
+        job = plan_match(request, record)
+    run_and_report(job, workers, cluster, json, csv, html)

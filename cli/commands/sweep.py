@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from bkstealth.cli import batch_options as options
+from bkstealth.cli.batch_start import starting_up
 
 
 def register(app: typer.Typer) -> None:
@@ -40,8 +41,10 @@ def sweep(
     html: options.Html = None,
 ) -> None:
     """Measure what a config change does, on the same seeds."""
-    from bkstealth.cli.batch_run import run_and_report
-    from bkstealth.scenarios.lab.plans import Request, plan_sweep
+    with starting_up():
+        from bkstealth.cli.batch_run import run_and_report
+        from bkstealth.scenarios.lab.plans import Request, plan_sweep
 
-    request = Request(tuple(bots or ()), scenario, seed, games, config, tuple(settings or ()))
-    run_and_report(plan_sweep(request, vary or (), against), workers, cluster, json, csv, html)
+        request = Request(tuple(bots or ()), scenario, seed, games, config, tuple(settings or ()))
+        job = plan_sweep(request, vary or (), against)
+    run_and_report(job, workers, cluster, json, csv, html)

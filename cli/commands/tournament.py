@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from bkstealth.cli import batch_options as options
+from bkstealth.cli.batch_start import starting_up
 
 
 def register(app: typer.Typer) -> None:
@@ -28,8 +29,10 @@ def tournament(
     html: options.Html = None,
 ) -> None:
     """Play every pair of bots, and rate them."""
-    from bkstealth.cli.batch_run import run_and_report
-    from bkstealth.scenarios.lab.plans import Request, plan_tournament
+    with starting_up():
+        from bkstealth.cli.batch_run import run_and_report
+        from bkstealth.scenarios.lab.plans import Request, plan_tournament
 
-    request = Request(tuple(bots or ()), scenario, seed, games, config, tuple(settings or ()))
-    run_and_report(plan_tournament(request), workers, cluster, json, csv, html)
+        request = Request(tuple(bots or ()), scenario, seed, games, config, tuple(settings or ()))
+        job = plan_tournament(request)
+    run_and_report(job, workers, cluster, json, csv, html)
