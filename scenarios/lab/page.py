@@ -12,7 +12,7 @@ from bkstealth.protocol.terrain.light import darkening_at
 from bkstealth.scenarios.lab import plots
 from bkstealth.scenarios.lab.job import Game
 from bkstealth.scenarios.lab.summary import Summary
-from bkstealth.scenarios.lab.tables import duration, subtitle, tables
+from bkstealth.scenarios.lab.tables import duration, outcome, subtitle, tables
 from bkstealth.server.world.setup import Setup
 
 _COLOURS = ("#56b4e9", "#f2994a", "#3ecf9b", "#e07fb4", "#f0e442", "#a08cf5", "#f26d6d", "#d5dae5")
@@ -74,8 +74,7 @@ def _title(summary: Summary, game: Game) -> str:
     job = summary.job
     label = job.fixtures[game.fixture].label
     lead = {"match": "", "tournament": f"{label}. ", "sweep": f"{job.varied} = {label}. "}[job.kind]
-    outcome = "nobody won" if game.won_by is None else f"{game.won_by} won"
-    return f"{lead}Seed {game.seed}: {outcome} after {duration(game.ticks)} ({game.reason})"
+    return f"{lead}Seed {game.seed}. {outcome(game)}"
 
 
 def _forfeits(summary: Summary) -> list[dict[str, str]]:

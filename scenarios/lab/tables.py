@@ -11,7 +11,8 @@ from rich.text import Text
 from bkstealth.protocol.text import printable
 from bkstealth.protocol.wire import TICKS_PER_SECOND
 from bkstealth.scenarios.lab.intervals import Estimate
-from bkstealth.scenarios.lab.summary import Result, Standing, Summary
+from bkstealth.scenarios.lab.job import Game
+from bkstealth.scenarios.lab.summary import Standing, Summary
 
 _WIDEST_COLUMNS = 1000
 
@@ -24,7 +25,7 @@ class Table:
     columns: list[str]
     rows: list[list[str]]
     labels: int = 1
-    note: str = ""
+    notes: tuple[str, ...] = ()
 
 
 def subtitle(summary: Summary) -> str:
@@ -40,8 +41,8 @@ def tables(summary: Summary) -> list[Table]:
     if summary.job.kind == "sweep":
         return [_sweep(summary)]
     if summary.job.kind == "tournament":
-        return [_standings(summary, ""), _pairs(summary)]
-    return [_standings(summary, _endings(summary.results[0]))]
+        return [_standings(summary), _pairs(summary), *_teams(summary)]
+    return [_standings(summary, _endings(summary)), *_teams(summary)]
 
 
 def print_tables(summary: Summary) -> None:
@@ -58,20 +59,26 @@ def print_tables(summary: Summary) -> None:
             drawn.add_row(*map(_text, row))
         console.print()
         console.print(drawn)
-        if table.note:
+        if table.notes:
             console.print()
-            console.print(_text(table.note), style="dim")
+        for note in table.notes:
+            console.print(_text(note), style="dim")
 
 
 def duration(ticks: float) -> str:
     return f"{ticks / TICKS_PER_SECOND:.1f} s"
 
 
+def outcome(game: Game) -> str:
+    role = "" if game.winner == game.won_by else f" as {game.winner}"
+    return f"{game.won_by or 'Nobody'} won{role} after {duration(game.ticks)} ({game.reason})"
+
+
 def _text(words: str) -> Text:
     return Text(printable(words))
 
 
-def _standings(summary: Summary, note: str) -> Table:
+def _standings(summary: Summary, *notes: str) -> Table:
     forfeits = any(standing.forfeits for standing in summary.standings)
     rated = summary.job.kind == "tournament"
     columns = ["Bot", *["Rating"] * rated, "Won", "Lost", "Drawn", *["Forfeits"] * forfeits]
@@ -80,7 +87,7 @@ def _standings(summary: Summary, note: str) -> Table:
         rating = [f"{one.rating[0]:.1f} ± {one.rating[1]:.1f}"] if one.rating else []
         counts = [one.wins, one.losses, one.draws, *[one.forfeits] * forfeits]
         rows.append([one.name, *rating, *map(str, counts), *_rate(one), f"{one.damage:.1f}"])
-    return Table("Standings", [*columns, "Win rate", "95% interval", "Damage"], rows, note=note)
+    return Table("Standings", [*columns, "Win rate", "95% interval", "Damage"], rows, notes=notes)
 
 
 def _pairs(summary: Summary) -> Table:
@@ -92,7 +99,21 @@ def _pairs(summary: Summary) -> Table:
                 if one is not other:
                     cells[one.name, other.name] = f"{one.wins}-{one.losses}-{one.draws}"
     rows = [[name, *(cells.get((name, other), "") for other in names)] for name in names]
-    return Table("Head to head", ["", *names], rows, note="Won-lost-drawn, for the row's bot.")
+    return Table("Head to head", ["", *names], rows, notes=("Won-lost-drawn, for the row's bot.",))
+
+
+def _teams(summary: Summary) -> list[Table]:
+    """Bots take turns on each team, so the standings would hide who is good in which role."""
+    played = Counter(pair for game in summary.games for pair in game.sides.items())
+    if all(side == name for side, name in played) or len(summary.games) == 1:
+        return []
+    won = Counter((game.winner, game.won_by) for game in summary.games)
+    teams = sorted({side for side, _ in played})
+    rows = [
+        [name, *(f"{won[t, name]} of {played[t, name]}" if played[t, name] else "" for t in teams)]
+        for name in (standing.name for standing in summary.standings)
+    ]
+    return [Table("Wins by team", ["Bot", *(f"Won as {team}" for team in teams)], rows)]
 
 
 def _sweep(summary: Summary) -> Table:
@@ -103,11 +124,11 @@ def _sweep(summary: Summary) -> Table:
             record = f"{one.wins}-{one.losses}-{one.draws}"
             rows.append([label, one.name, record, *_rate(one), _change(one.change)])
     columns = [summary.job.varied, "Bot", "W-L-D", "Win rate", "Interval", "Change"]
-    note = (
-        f"Change is in points against {summary.job.fixtures[0].label}, on the same seeds.\n"
-        "Intervals are 95%, and * marks a change whose interval leaves out 0."
+    notes = (
+        f"Change is in points against {summary.job.fixtures[0].label}, on the same seeds.",
+        "Intervals are 95%, and * marks a change whose interval leaves out 0.",
     )
-    return Table("Win rates", columns, rows, labels=2, note=note)
+    return Table("Win rates", columns, rows, labels=2, notes=notes)
 
 
 def _rate(standing: Standing) -> list[str]:
@@ -122,12 +143,9 @@ def _change(change: Estimate | None) -> str:
     return f"{'* ' if low > 0 or high < 0 else ''}{value:+.1f} ({low:+.0f} to {high:+.0f})"
 
 
-def _endings(result: Result) -> str:
+def _endings(summary: Summary) -> str:
+    if len(summary.games) == 1:
+        return f"{outcome(summary.games[0])}."
+    result = summary.results[0]
     endings = ", ".join(f"{count} by {reason}" for reason, count in result.endings.items())
-    note = f"Ended: {endings}. Median length {duration(result.median_ticks)}."
-    # Bots take turns on each team, so the standings would hide a team's own advantage.
-    if any(side not in game.sides.values() for game in result.games for side in game.sides):
-        wins = Counter(game.winner for game in result.games)
-        teams = sorted({side for game in result.games for side in game.sides})
-        note += f" Won as {', as '.join(f'{team}: {wins[team]}' for team in teams)}."
-    return note
+    return f"Ended: {endings}. Median length {duration(result.median_ticks)}."

@@ -83,3 +83,27 @@ def test_a_page_of_ten_thousand_games_stays_small():
     text = as_html(summarise(attrs.evolve(job, seeds=range(2000)), played + more))
     assert len(text) < 600_000
     assert {"10,000", "tier4.crit_damage", "Stealth 4"} <= set(Page(text).texts)
+
+
+def printed(job, capsys):
+    print_tables(summarise(job, play(job)))
+    return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+
+
+def test_a_sweeps_notes_have_a_line_each(capsys):
+    job = plan_sweep(Request(("idle", "idle"), "ring.toml"), ["world.light=0,15"])
+    assert printed(job, capsys)[-2] == "Change is in points against 0, on the same seeds."
+
+
+def test_a_single_game_says_who_won(capsys):
+    job = plan_match(Request((write_bot("swing", SWING), "idle"), "ring.toml"))
+    assert printed(job, capsys)[-1] == "swing won after 0.1 s (elimination)."
+
+
+def test_a_team_game_shows_each_bots_wins_in_each_role(capsys):
+    teams = RING.replace('"first"', '"first"\nteam = "armed"')
+    Path("ring.toml").write_text(teams.replace('"second"', '"second"\nteam = "bare"'))
+    job = plan_match(Request((write_bot("swing", SWING), "idle"), "ring.toml", games=4))
+    lines = printed(job, capsys)
+    assert lines[-4] == "Bot Won as armed Won as bare"
+    assert lines[-2:] == ["swing 2 of 2 0 of 2", "idle 0 of 2 0 of 2"]
