@@ -12,6 +12,7 @@ from typing import Any
 
 import attrs
 
+from bkstealth.clients.own_modules import OwnModules
 from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.protocol.limits import MAX_TEXT_FILE_BYTES, MIB
 
@@ -33,7 +34,7 @@ class BotProgram:
     def start(self) -> Play:
         """Run the file in a new module, and return its `play`.
 
-        Modules beside it can be imported at its top, as by a script, and start afresh too.
+        Modules beside it can be imported, as by a script, and start afresh too.
         """
         lines = self.source.splitlines(keepends=True)
         linecache.cache[self.filename] = (len(self.source), None, lines, self.filename)
@@ -42,10 +43,11 @@ class BotProgram:
         folder = Path(self.filename).parent
         if folder == BUILTIN_FOLDER:
             exec(_compiled(self), vars(module))
-        else:
-            _run_beside_its_modules(_compiled(self), module, folder)
-        play: Play = module.play
-        return play
+            play: Play = module.play
+            return play
+        with OwnModules(folder, module) as own:
+            exec(_compiled(self), vars(module))
+        return lambda bot: own.around(module.play(bot))
 
 
 def builtin_bots() -> list[str]:
@@ -94,17 +96,3 @@ def _check_play(spec: str, program: BotProgram) -> None:
 @functools.lru_cache(maxsize=256)
 def _compiled(program: BotProgram) -> CodeType:
     return compile(program.source, program.filename, "exec", dont_inherit=True)
-
-
-def _run_beside_its_modules(code: CodeType, module: ModuleType, folder: Path) -> None:
-    known = set(sys.modules)
-    sys.path.insert(0, str(folder))
-    try:
-        exec(code, vars(module))
-    finally:
-        sys.path.remove(str(folder))
-        for name in sys.modules.keys() - known:
-            file = Path(getattr(sys.modules[name], "__file__", None) or "/")
-            top = folder / name.partition(".")[0]
-            if file == top.with_suffix(".py") or file.is_relative_to(top):
-                del sys.modules[name]

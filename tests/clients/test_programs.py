@@ -1,5 +1,7 @@
 import ast
 import pickle
+import sys
+import types
 
 import pytest
 
@@ -59,3 +61,37 @@ def test_a_misspelt_name_gets_a_suggestion():
     assert load_bot("Assassin").name == "assassin"
     with pytest.raises(InputError, match="Did you mean 'assassin'"):
         load_bot("asassin")
+
+
+LATE_IMPORTS = """
+import pickle
+
+async def play(bot):
+    while True:
+        import tactics
+        from parts import memory
+        memory.turns += 1
+        await bot.report(pickle.loads(pickle.dumps(tactics.Plan())).name, memory.turns)
+"""
+
+
+class Reporter:
+    @types.coroutine
+    def report(self, *facts):
+        yield facts
+
+
+def test_each_running_bot_has_its_own_copy_of_the_modules_beside_it(tmp_path):
+    for version in ("old", "new"):
+        (tmp_path / version / "parts").mkdir(parents=True)
+        (tmp_path / version / "parts/memory.py").write_text("turns = 0")
+        (tmp_path / version / "tactics.py").write_text(f"class Plan:\n    name = {version!r}")
+        (tmp_path / version / "mine.py").write_text(LATE_IMPORTS)
+    path_before = list(sys.path)
+    bots = [load_bot(f"{v}/mine.py", tmp_path).start()(Reporter()) for v in ("old", "new", "new")]
+    for turn in (1, 2):
+        assert [bot.send(None) for bot in bots] == [("old", turn), ("new", turn), ("new", turn)]
+    for bot in bots:
+        bot.close()
+    assert sys.path == path_before
+    assert not {"tactics", "parts", "parts.memory"} & set(sys.modules)
