@@ -11,6 +11,10 @@ _LOCKSTEP_ADVICE = (
     "bot.race and bot.timeout. To await anything else, run `bkstealth serve --lockstep` and "
     "connect with `bkstealth bot`."
 )
+_DEBUGGER_ADVICE = (
+    "A debugger needs a terminal, which a match's bots lack. Run `bkstealth serve --lockstep` and "
+    "connect with `bkstealth bot`."
+)
 
 
 class BotHung(BaseException):
@@ -41,4 +45,6 @@ def describe_failure(error: BaseException, *, headless: bool) -> str:
     in_asyncio = any(Path(frame.filename).parent.name == "asyncio" for frame in report.stack)
     if headless and isinstance(error, Exception) and (in_asyncio or "event loop" in lines[-1]):
         lines.append(_LOCKSTEP_ADVICE)
+    if headless and type(error).__name__ == "BdbQuit":
+        lines.append(_DEBUGGER_ADVICE)
     return "\n".join(printable(line.expandtabs()) for line in lines)

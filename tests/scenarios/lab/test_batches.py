@@ -73,6 +73,7 @@ def test_a_tournament_rates_the_better_bot_higher_and_its_games_rerun_as_matches
     ("body", "top", "cause"),
     [
         ("1 / 0", "", "ZeroDivisionError"),
+        ("Pdb().set_trace()\npass", "from pdb import Pdb", "serve --lockstep"),
         ("raise SystemExit", "", "SystemExit"),
         ("raise KeyboardInterrupt", "", "KeyboardInterrupt"),
         ("await bot.tick(5)\nos._exit(3)", "import os", "exit status 3"),
