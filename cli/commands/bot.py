@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,7 +22,7 @@ def bot(
         str, typer.Option(metavar="URL", help="The server.")
     ] = "ws://127.0.0.1:8765",
     name: Annotated[
-        str | None, typer.Option(help="The player's name; by default the bot's.")
+        str | None, typer.Option(help="The player's name; by default the bot's, numbered if taken.")
     ] = None,
     count: Annotated[
         int, typer.Option(min=1, max=limits.MAX_PLAYERS, help="Copies: NAME, NAME_2 and so on.")
@@ -41,14 +41,14 @@ def bot(
     import asyncio
 
     from bkstealth.clients.programs import load_bot
-    from bkstealth.scenarios.lab.seating import unique_names
+    from bkstealth.scenarios.lab.seating import numbered_names
 
     program = load_bot(bot)
-    base = program.name if name is None else check_name(name)
-    names = unique_names([base] * count)
+    names = numbered_names(program.name if name is None else check_name(name))
 
     from bkstealth.clients.connection import Connection, ConnectionFailed
     from bkstealth.clients.live import BotFailed, run_bots
+    from bkstealth.clients.renaming import RenamingConnection
 
     failures: list[Exception] = []
 
@@ -67,16 +67,17 @@ def bot(
             elif count > 1:
                 print(f"{name} left: {error}", file=sys.stderr, flush=True)
 
+    options: dict[str, Any] = {
+        "password": password,
+        "operator_token": operator_token,
+        "team": team,
+        "ca_file": ca_file,
+    }
     connections = [
-        Connection(
-            connect,
-            name,
-            password=password,
-            operator_token=operator_token,
-            team=team,
-            ca_file=ca_file,
-        )
-        for name in names
+        Connection(connect, next(names), **options)
+        if name
+        else RenamingConnection(connect, names, **options)
+        for _ in range(count)
     ]
     try:
         asyncio.run(run_bots(program, connections, seed, joined, ended))

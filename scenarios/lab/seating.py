@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import attrs
@@ -42,15 +42,19 @@ class _Taken:
     contestant: str
 
 
+def numbered_names(wish: str) -> Iterator[str]:
+    """`wish` as a legal player name, and then with `_2`, `_3` and so on."""
+    stem = re.sub(r"^@|[^!-~]", "_", wish)
+    endings = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
+    return (stem[: MAX_NAME_CHARS - len(ending)] + ending for ending in endings)
+
+
 def unique_names(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     """Legal player names, with `_2` for a second copy."""
     used = {name.lower() for name in taken}
     names = []
     for wish in wanted:
-        stem = re.sub(r"^@|[^!-~]", "_", wish)
-        endings = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
-        options = (stem[: MAX_NAME_CHARS - len(ending)] + ending for ending in endings)
-        names.append(next(name for name in options if name.lower() not in used))
+        names.append(next(name for name in numbered_names(wish) if name.lower() not in used))
         used.add(names[-1].lower())
     return names
 

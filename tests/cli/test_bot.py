@@ -38,3 +38,13 @@ async def test_a_refusal_is_one_line():
     assert status == 2
     assert "password" in err
     assert len(err.splitlines()) == 1
+
+
+async def test_a_taken_name_is_numbered_unless_it_was_asked_for(tmp_path):
+    path = tmp_path / "rival.py"
+    path.write_text("async def play(bot):\n    print(bot.name)\n")
+    async with serving(Hosting(scenario="duel")) as server:
+        status, out, _ = await run(str(path), "--connect", server.url, "--count", "2")
+        assert (status, sorted(out.split())) == (0, ["rival_2", "rival_3"])
+        status, _, err = await run(str(path), "--connect", server.url, "--name", "rival")
+        assert (status, "rival is one of the scenario's bots" in err) == (2, True)
