@@ -101,7 +101,9 @@ class Cast:
     def _mob_kit(self, table: MobTable, key: str) -> Kit:
         with located(f"{key}.type"):
             usual = Kit(weapon=mob_type(table.type, self._config).weapon)
-        return self._kit(table, usual, key)
+        kit = self._kit(table, usual, key)
+        # To the engine, a mob with no weapon named has its usual one.
+        return attrs.evolve(kit, weapon=kit.weapon or "fist")
 
     def _register(self, key: str, tables: Iterable[PlayerTable | MobTable]) -> None:
         for number, table in enumerate(tables, 1):

@@ -1,6 +1,6 @@
 """The keys of a scenario that say what an actor carries and wears."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, get_args
 
 import attrs
@@ -110,6 +110,16 @@ def within_levels(kit: Kit, config: Config) -> Kit:
     if any(max(piece.keen, piece.vicious) > top for piece in kit.armor.values()):
         raise InputError(f"Keen and Vicious go up to level {top}.")
     return kit
+
+
+def undescribed(kit: Kit, config: Config) -> Iterator[str]:
+    """Say which of a kit's modded items have no numbers, and so do nothing."""
+    for item in (kit.weapon, *kit.hotbar):
+        if item and ":" in item and item not in config.weapons:
+            yield f'{item} hits as a fist does. Give its damage under [weapons."{item}"].'
+    for piece in kit.armor.values():
+        if ":" in piece.item and piece.points is None:
+            yield f'{piece.item} gives no armour. Write {{ item = "{piece.item}", points = N }}.'
 
 
 def _given(table: object, cls: type) -> dict[str, Any]:

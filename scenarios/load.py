@@ -14,8 +14,9 @@ from bkstealth.protocol.terrain.terrain import Terrain
 from bkstealth.protocol.text import printable
 from bkstealth.scenarios import actors
 from bkstealth.scenarios.format import DAY_TICKS, ScenarioFile, WorldTable
-from bkstealth.scenarios.gear import Gear
+from bkstealth.scenarios.gear import Gear, undescribed
 from bkstealth.scenarios.maps import builtin_maps, is_map, load_map
+from bkstealth.scenarios.maps.loaded import LoadedMap
 from bkstealth.server.config.files import read_toml
 from bkstealth.server.config.load import Layer, build_config, file_layer, with_overrides
 from bkstealth.server.config.plain import located, structure
@@ -59,6 +60,8 @@ def load_scenario(
     with located(path):
         setup = _setup(file, path.parent, config, seed)
         _try_out(setup, file)
+    for note in _notes(setup):
+        _log.warning("note: %s", printable(f"{path}: {note}"))
     return Scenario(setup, file.expect, path)
 
 
@@ -98,6 +101,16 @@ def _try_out(setup: Setup, file: ScenarioFile) -> None:
         for number, spawn in enumerate(file.spawn, 1):
             with located(f"spawn[{number}].pos"):
                 spawning.teleport(world, probe, spawn.pos)
+
+
+def _notes(setup: Setup) -> list[str]:
+    """What the scenario names that will do less than its author may think."""
+    kits = [setup.kit, *setup.team_kits.values()]
+    kits += [player.kit for player in setup.players] + [mob.kit for mob in setup.mobs if mob.kit]
+    notes = [note for kit in kits for note in undescribed(kit, setup.config)]
+    if unknown := ", ".join(LoadedMap(setup.terrain).unknown_blocks):
+        notes.append(f"unknown blocks are solid unless [world.blocks] says so: {unknown}")
+    return list(dict.fromkeys(notes))
 
 
 def _config(
@@ -146,9 +159,6 @@ def _terrain(world: WorldTable, folder: Path) -> tuple[Terrain, list[SpawnPoint]
             loaded = load_map(world.map, folder, definitions)
         terrain = loaded.terrain
         spawns = [SpawnPoint(spawn.pos, spawn.yaw, spawn.team) for spawn in loaded.spawns]
-        if loaded.unknown_blocks:
-            listed = printable(", ".join(loaded.unknown_blocks))
-            _log.warning("note: unknown blocks are solid unless [world.blocks] says so: %s", listed)
     else:
         with located("world"):
             terrain = Terrain(world.size or _DEFAULT_SIZE, definitions)

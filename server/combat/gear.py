@@ -8,7 +8,7 @@ import attrs
 
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.wire import HOTBAR_SLOTS
-from bkstealth.server.combat.items import FIST, WEAPONS, Armor, Weapon, armor_of, item_id
+from bkstealth.server.combat.items import Armor, Weapon, armor_of, item_id, weapon_of
 from bkstealth.server.world.entities import Actor, Player
 from bkstealth.server.world.setup import ArmorPiece, ArmorSlot, Kit
 
@@ -49,8 +49,8 @@ def held_item(actor: Actor) -> str | None:
     return actor.gear.hotbar[actor.controls.slot if isinstance(actor, Player) else 0]
 
 
-def held_weapon(actor: Actor) -> Weapon:
-    return WEAPONS.get(held_item(actor) or "", FIST)
+def held_weapon(world: World, actor: Actor) -> Weapon:
+    return weapon_of(held_item(actor), world.config)
 
 
 def refresh(world: World, actor: Actor) -> None:
@@ -65,7 +65,7 @@ def refresh(world: World, actor: Actor) -> None:
     )
     actor.body.stealth = detection.base_stealth + from_armor + actor.stealth_modifier
     if isinstance(actor, Player):
-        actor.controls.attacks_per_second = held_weapon(actor).attacks_per_second
+        actor.controls.attacks_per_second = held_weapon(world, actor).attacks_per_second
     world.restyle(actor)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bkstealth.server.combat import effects, gear, missiles
-from bkstealth.server.combat.items import SPELLS, Spell
+from bkstealth.server.combat.items import BOWS, SPELLS, Spell
 from bkstealth.server.combat.timing import bow_power
 from bkstealth.server.world.entities import Player
 from bkstealth.server.world.sounds import make_cue
@@ -14,7 +14,6 @@ from bkstealth.server.world.state import BOW, DISABLED, KEY_BITS, NOTHING, SHIEL
 if TYPE_CHECKING:
     from bkstealth.server.world.world import World
 
-_BOWS = ("bow", "crossbow")
 _LEAST_BOW_POWER = 0.1
 _FULL_DRAW_SPEED = 3.0
 _SHIELD_DISABLED_TICKS = 100
@@ -57,7 +56,7 @@ def update_use(world: World, player: Player) -> None:
 
 
 def _use_of(world: World, player: Player, held: str) -> int:
-    if held in _BOWS:
+    if held in BOWS:
         if player.gear.arrows:
             return BOW
         world.refuse(player, "use", "You have no arrows.")

@@ -9,6 +9,7 @@ import attrs
 from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.protocol.text import short_id
 from bkstealth.protocol.wire import Effect
+from bkstealth.server.config.root import Config
 from bkstealth.server.world.setup import ArmorPiece, ArmorSlot
 
 ARMOR_SLOTS: tuple[ArmorSlot, ...] = get_args(ArmorSlot)
@@ -48,15 +49,26 @@ ARMOR = {
     for material, fields in _DATA["armor"].items()
     for slot, piece, points in zip(ARMOR_SLOTS, _PIECE_NAMES, fields["points"], strict=False)
 }
+BOWS = ("bow", "crossbow")
 ITEMS = (*WEAPONS, *SPELLS, *ARMOR, "arrow")
 
 
 def item_id(text: str) -> str:
-    """The canonical id of an item. One from another mod is accepted, and does nothing special."""
+    """The canonical id of an item. One from another mod is taken on trust."""
     item = short_id(text)
     if item not in ITEMS and ":" not in item:
-        raise InputError(f"There is no item {text!r}.{suggestion(item, ITEMS)}")
+        hint = suggestion(item, ITEMS) or " A modded item is spelt 'modid:name'."
+        raise InputError(f"There is no item {text!r} here.{hint}")
     return item
+
+
+def weapon_of(item: str | None, config: Config) -> Weapon:
+    """How an item hits, with the config's changes."""
+    weapon = WEAPONS.get(item or "", FIST)
+    if item is None or item not in config.weapons:
+        return weapon
+    changes = attrs.asdict(config.weapons[item], filter=lambda _, value: value is not None)
+    return attrs.evolve(weapon, **changes)
 
 
 def armor_of(piece: ArmorPiece, slot: ArmorSlot) -> Armor:

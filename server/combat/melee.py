@@ -83,8 +83,9 @@ def player_swing(world: World, player: Player, victim: Actor) -> Swing:
     strong = charge > STRONG_CHARGE
     hindered = body.sprinting or body.climbing or body.in_water or "blindness" in player.effects
     jump = strong and body.fall_blocks > 0 and not body.grounded and not hindered
-    base = gear.held_weapon(player).damage * (0.2 + 0.8 * charge * charge)
-    level = player.gear.sharpness if gear.held_weapon(player) != FIST else 0
+    weapon = gear.held_weapon(world, player)
+    base = weapon.damage * (0.2 + 0.8 * charge * charge)
+    level = player.gear.sharpness if weapon != FIST else 0
     bonus = (0.5 * level + 0.5) * charge if level else 0.0
     planted = body.grounded and not body.sprinting and 0.6 * body.moved < body.speed
     return Swing(
@@ -99,7 +100,7 @@ def mob_swing(world: World, mob: Mob, victim: Actor) -> Swing:
     mob.body.swing_tick = world.tick
     # A type's damage includes its usual weapon, so only a different weapon changes it.
     usual = WEAPONS.get(mob.kind.weapon or "", FIST)
-    damage = mob.kind.damage + gear.held_weapon(mob).damage - usual.damage
+    damage = mob.kind.damage + gear.held_weapon(world, mob).damage - usual.damage
     if mob.kind.damage_spread:
         damage += int(roll(mob.body) * (mob.kind.damage_spread + 1))
     return Swing(mob, Hit(victim, mob, MELEE, max(damage, 0.0)))

@@ -6,6 +6,7 @@ import attrs
 
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.text import short_id
+from bkstealth.server.combat.items import item_id
 from bkstealth.server.config.plain import choose, located
 from bkstealth.server.config.root import Config
 from bkstealth.server.config.vanilla import check_entity_id, check_item_id
@@ -40,6 +41,9 @@ def checked(config: Config) -> Config:
         with located(key):
             for item in items:
                 check_item_id(item)
+    with located("weapons"):
+        for item in config.weapons:
+            item_id(item)
     perception = attrs.evolve(config.perception, overrides=overrides, tags=tags)
     return attrs.evolve(config, perception=perception)
 

@@ -12,6 +12,7 @@ import tomli_w
 from bkstealth.server.config.cloak import Stab
 from bkstealth.server.config.mobs import MobSettings
 from bkstealth.server.config.plain import unstructure
+from bkstealth.server.config.players import WeaponSettings
 from bkstealth.server.config.root import Config
 from bkstealth.server.config.setting import OURS, About, about
 
@@ -67,7 +68,11 @@ def dump_config(config: Config) -> str:
 def reference_tables() -> str:
     """Markdown that describes every key."""
     blocks = []
-    entries = [(MobSettings(), "mobs.ID"), (Stab(), "awareness.weapons.ID")]
+    entries = [
+        (MobSettings(), "mobs.ID"),
+        (WeaponSettings(), "weapons.ID"),
+        (Stab(), "awareness.weapons.ID"),
+    ]
     for section in chain(_sections(Config()), *starmap(_sections, entries)):
         lines = [f"### `[{section.name}]`" if section.name else "### Top level", ""]
         lines += [

@@ -15,7 +15,12 @@ class MobSettings:
     """A mob type's numbers. What is left out comes from the built-in type, or a generic hostile."""
 
     health: float | None = setting(None, "health points", "Full health.", OURS, 0.01)
-    damage: float | None = setting(None, "health points", "A blow on normal difficulty.", OURS)
+    damage: float | None = setting(
+        None,
+        "health points",
+        "A blow or spell on normal difficulty. Arrows and blasts ignore it.",
+        OURS,
+    )
     armor: float | None = setting(None, "armour points", "Natural armour.", OURS, 0, 30)
     speed: float | None = setting(None, "attribute", "A zombie has 0.23.", OURS, 0, 1)
     follow_range: float | None = setting(None, "blocks", "How far it can notice.", OURS, 0, 128)

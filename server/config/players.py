@@ -1,4 +1,4 @@
-"""The settings of what players see, hear and cast, and of their lives."""
+"""The settings of what players see, hear, wield and cast, and of their lives."""
 
 import attrs
 
@@ -49,4 +49,14 @@ class Spells:
     cooldown_multiplier: float = setting(1.0, "factor", "Multiplies every cooldown.", OURS, 0, 100)
     player_disable_ticks: int = setting(
         20, "ticks", "The longest that a disabling spell holds a player.", OURS
+    )
+
+
+@attrs.frozen
+class WeaponSettings:
+    """A weapon's numbers. What is left out comes from the built-in item, or a fist."""
+
+    damage: float | None = setting(None, "health points", "A fully charged blow.", OURS)
+    attacks_per_second: float | None = setting(
+        None, "per second", "How fast it charges. A sword has 1.6.", OURS, 0.05, 100
     )

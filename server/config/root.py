@@ -7,7 +7,7 @@ import attrs
 
 from bkstealth.server.config.cloak import Awareness, Behavior, Detection, Sound
 from bkstealth.server.config.mobs import MobSettings
-from bkstealth.server.config.players import Hearing, Life, Spells, Vision
+from bkstealth.server.config.players import Hearing, Life, Spells, Vision, WeaponSettings
 from bkstealth.server.config.setting import OURS, VANILLA, setting
 from bkstealth.server.config.stealth import (
     Aura,
@@ -55,4 +55,7 @@ class Config:
     spells: Spells = Spells()
     mobs: Mapping[str, MobSettings] = setting(
         {}, "table", "Modded mobs by id, or changes to built-in ones.", OURS
+    )
+    weapons: Mapping[str, WeaponSettings] = setting(
+        {}, "table", "Modded weapons by id, or changes to built-in ones.", OURS
     )

@@ -14,6 +14,7 @@ from bkstealth.server.awareness.explain import RangeFactors, range_factors
 from bkstealth.server.awareness.states import ALERT, UNAWARE, awareness_towards
 from bkstealth.server.awareness.traits import EYELESS, QUIET, TRAIT_BITS
 from bkstealth.server.combat import gear
+from bkstealth.server.combat.items import BOWS
 from bkstealth.server.combat.melee import actors_near
 from bkstealth.server.config.cloak import Stab
 from bkstealth.server.config.mobs import Attack, Attitude
@@ -221,6 +222,7 @@ class Herd:
 
 def _attack_of(mob: Mob) -> Attack:
     """An archer who is handed a sword uses it, and so does a swordsman handed a bow."""
-    if mob.kind.attack not in ("melee", "bow") or gear.held_item(mob) is None:
+    held = gear.held_item(mob)
+    if mob.kind.attack not in ("melee", "bow") or held == mob.kind.weapon:
         return mob.kind.attack
-    return "bow" if gear.held_item(mob) in ("bow", "crossbow") else "melee"
+    return "bow" if held in BOWS else "melee"

@@ -5,6 +5,8 @@ from bkstealth.protocol.inputs import Input
 from bkstealth.scenarios.load import builtin_scenarios, load_scenario, scenario_config
 from bkstealth.scenarios.maps import builtin_maps
 from bkstealth.server.world.setup import ArmorPiece, Kit, Scripted, SpawnPoint
+from bkstealth.server.world.step import step
+from bkstealth.server.world.world import World
 
 ALICE = '[[player]]\nname = "alice"\npos = [8.5, 1, 4.5]\n'
 ZOMBIE = '[[mob]]\nname = "z"\ntype = "zombie"\npos = [8.5, 1, 7.0]\n'
@@ -198,3 +200,23 @@ def test_an_unknown_name_gets_a_suggestion():
 def test_errors_name_file_key_and_cause(load, text, message):
     with pytest.raises(InputError, match=f"scène.toml: {message}"):
         load(text)
+
+
+@pytest.mark.parametrize(("mob", "damage"), [("vindicator", 5), ("skeleton", 2)])
+def test_a_mob_without_its_weapon_punches(load, mob, damage):
+    guard = f'[[mob]]\ntype = "{mob}"\npos = [8.5, 1, 5.5]\nyaw = 180\nweapon = "none"\n'
+    world = World(load(ALICE + guard))
+    for _ in range(15):
+        step(world)
+    assert world.players["alice"].body.health == 20 - damage
+
+
+def test_modded_things_without_numbers_are_each_noted_once(load, caplog):
+    load(
+        'world.fill = [{ block = "mod:gear", from = [0, 1, 0] }]\n'
+        'config.weapons."mod:spear".damage = 5\n'
+        'kit = { weapon = "mod:dagger", hotbar = ["mod:spear"], armor.chest = "mod:plate" }\n'
+        + ALICE
+    )
+    counts = [caplog.text.count(f" mod:{name}") for name in ("gear", "dagger", "plate", "spear")]
+    assert counts == [1, 1, 1, 0]

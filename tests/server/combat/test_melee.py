@@ -166,3 +166,25 @@ def test_difficulty_scales_a_mobs_blow(difficulty, damage):
     game = Game(player("a", 8.5, 4.5), dummy("z", 8.5, 5.5), config={"difficulty": difficulty})
     game.world.blows.append((game["z"], game["a"]))
     assert damages(game.run()) == [damage]
+
+
+def test_a_modded_weapon_has_the_configs_damage_and_speed():
+    weapons = {"mod:dagger": {"damage": 4, "attacks_per_second": 2}}
+    game = duel("mod:dagger", config={"weapons": weapons, "crit": {"base_chance": 0}})
+    game.steer("alice", yaw=90, attack=True).run(5)
+    game.steer("alice", yaw=0, attack=True).run()
+    assert damages(game) == pytest.approx([4 * (0.2 + 0.8 * 0.55**2)])
+
+
+def test_a_changed_weapon_keeps_what_is_left_out():
+    game = duel(config={"weapons": {"diamond_sword": {"damage": 10}}, "crit": {"base_chance": 0}})
+    game.steer("alice", yaw=90, attack=True).run(6)
+    game.steer("alice", yaw=0, attack=True).run()
+    assert damages(game) == pytest.approx([10 * (0.2 + 0.8 * 0.52**2)])
+
+
+def test_a_pickaxe_has_its_own_stab_multiplier():
+    config = {"awareness": {"weapons": {"iron_pickaxe": {"unaware": 2}}}}
+    alice = player("alice", 8.5, 4.5, weapon="iron_pickaxe", crit_chance=0)
+    game = Game(alice, dummy("z", 8.5, 6.5, type="pillager"), config=config)
+    assert damages(game.attack("alice").run()) == [4 * 2]

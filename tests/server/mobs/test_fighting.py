@@ -90,3 +90,11 @@ def test_a_mob_turns_on_the_mob_that_shot_it_and_forgets_it_when_it_dies():
     game = Game(alice(), fighter("skeleton", 9), between).run(200)
     assert not game["z"].body.alive
     assert game["ogre"].body.target == -1
+
+
+@pytest.mark.parametrize(
+    ("mob", "attack", "cause"), [("skeleton", "melee", "melee"), ("vindicator", "bow", "arrow")]
+)
+def test_the_configs_attack_beats_the_usual_weapon(mob, attack, cause):
+    game = Game(alice(), fighter(mob, 3), config={"mobs": {mob: {"attack": attack}}})
+    assert ticks_of(game, 60, {"type": "hit", "cause": cause})
