@@ -32,10 +32,13 @@ class ChildServer:
 
 @contextmanager
 def child_server(
-    arguments: Sequence[str], log: IO[str], environment: Mapping[str, str] | None = None
+    arguments: Sequence[str],
+    log: IO[str],
+    environment: Mapping[str, str] | None = None,
+    program: Sequence[str] = COMMAND,
 ) -> Iterator[ChildServer]:
     """Start a server on a free port. It ends with the block, or with this process if that dies."""
-    command = [*COMMAND, "serve", "--port", "0", "--until-stdin-closes", *arguments]
+    command = [*program, "serve", "--port", "0", "--until-stdin-closes", *arguments]
     pipe = subprocess.PIPE
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=log, text=True, env=environment
