@@ -32,19 +32,23 @@ def chunk_messages(
     for first in range(0, len(definitions), CHUNK_NAMES):
         yield common | {"definitions": definitions[first : first + CHUNK_NAMES]}
 
-    numbers: dict[str, int] = {}  # the stream's own palette
-    renumbered = np.zeros(0, np.uint16)
+    # The stream's own palette. The terrain's would tell of overridden blocks, such as opened doors.
+    numbers = {"air": 0}
+    sent = 0
     _, size_y, size_z = terrain.size
     for start in range(0, terrain.cells.size, CHUNK_CELLS):
-        known = len(numbers)
-        new_texts = terrain.palette[len(renumbered) :]
-        new_numbers = [numbers.setdefault(text, len(numbers)) for text in new_texts]
-        renumbered = np.append(renumbered, np.array(new_numbers, np.uint16))
-        part = renumbered.take(terrain.cells.reshape(-1)[start : start + CHUNK_CELLS])
+        cells = terrain.cells.reshape(-1)[start : start + CHUNK_CELLS].astype(np.intp)
+        texts = terrain.palette.copy()
         for (x, y, z), text in (overrides() if callable(overrides) else overrides).items():
-            if 0 <= (place := (x * size_y + y) * size_z + z - start) < len(part):
-                part[place] = numbers.setdefault(text, len(numbers))
-        unsent = list(numbers)[known:] if len(numbers) > known else []
+            if 0 <= (place := (x * size_y + y) * size_z + z - start) < len(cells):
+                cells[place] = len(texts)
+                texts.append(text)
+        renumbered = np.zeros(len(texts), np.uint16)
+        for index in sorted(np.bincount(cells).nonzero()[0].tolist(), key=texts.__getitem__):
+            renumbered[index] = numbers.setdefault(texts[index], len(numbers))
+        part = renumbered.take(cells)
+        unsent = list(numbers)[sent:] if len(numbers) > sent else []
+        sent = len(numbers)
         for first in range(0, len(unsent), CHUNK_NAMES):
             yield common | {"palette": unsent[first : first + CHUNK_NAMES]}
         packed = base64.b64encode(zlib.compress(part.astype("<u2").data, 1)).decode()

@@ -48,6 +48,8 @@ def check_size(size: Sequence[int]) -> Cell:
 class Edit:
     """What a `fill` changed, which may include fences beside it and the top of a door."""
 
+    box: tuple[Cell, Cell]
+    """The lowest and highest cells that were filled, doors' tops included."""
     _region: Region
     _before: Cells
     _changed: NDArray[np.bool_]
@@ -129,10 +131,17 @@ class Terrain:
     def light_at(self, x: int, y: int, z: int, darkening: int = 0) -> int:
         return light.light_at(self.grid, x, y, z, darkening)
 
+    def corners(self, corner: Sequence[int], other: Sequence[int]) -> tuple[Cell, Cell]:
+        """The lowest and highest cells of a box. Raises InputError if it leaves the map."""
+        self._check_inside(corner)
+        self._check_inside(other)
+        x, y, z = (sorted(ends) for ends in zip(corner, other, strict=True))
+        return (x[0], y[0], z[0]), (x[1], y[1], z[1])
+
     def fill(self, block: str, corner: Sequence[int], other: Sequence[int]) -> Edit:
         """Fill a box, corners included, as a builder would: fences join up and doors are whole."""
         placed = self._palette.resolve_typed(block)
-        low, high = self._corners(corner, other)
+        low, high = self.corners(corner, other)
         halves = placed.two_high and "half" not in split_block(block)[1]
         if halves and (high[1] - low[1]) % 2 == 0:
             high = (high[0], high[1] + 1, high[2])
@@ -150,7 +159,8 @@ class Terrain:
         except InputError:
             self.cells[around] = before
             raise
-        return self._settle(around, before)
+        self._settle(around, before)
+        return Edit((low, high), around, before, before != self.cells[around], self.palette)
 
     def set_blocks(self, changes: Iterable[tuple[Cell, str]]) -> None:
         """Set cells to exactly these blocks, such as `toggled` gives or a server reports."""
@@ -262,13 +272,7 @@ class Terrain:
             last = [length - 1 for length in self.size]
             raise InputError(f"{list(cell)} is outside the world, which is [0, 0, 0] to {last}.")
 
-    def _corners(self, corner: Sequence[int], other: Sequence[int]) -> tuple[Cell, Cell]:
-        self._check_inside(corner)
-        self._check_inside(other)
-        x, y, z = (sorted(ends) for ends in zip(corner, other, strict=True))
-        return (x[0], y[0], z[0]), (x[1], y[1], z[1])
-
-    def _settle(self, region: Region, before: Cells) -> Edit:
+    def _settle(self, region: Region, before: Cells) -> None:
         """Bring all that is derived from the cells up to date, after `region` was written."""
         after = self.cells[region]
         if self._checksum is not None:
@@ -286,7 +290,6 @@ class Terrain:
                 reach = lighting.reach_of_edit(self.cells, grid.light, states, region)
                 lighting.relight(self.cells, grid.light, states, reach)
                 self._edited_xs[reach[0]] = True
-        return Edit(region, before, before != after, self.palette)
 
     def _sum(self, part: Cells, region: Region) -> int:
         """Each block's hash times a weight for its place, so that an edit can be subtracted."""

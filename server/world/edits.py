@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from bkstealth.protocol.limits import MAX_MOVED_DOORS
+from bkstealth.protocol.limits import MAX_MOVED_DOORS, MAX_PLAYERS
+from bkstealth.protocol.records import as_array
 from bkstealth.protocol.terrain.grid import Cell
 from bkstealth.protocol.terrain.terrain import Terrain
 from bkstealth.protocol.wire import BLOCK_REACH_BLOCKS
 from bkstealth.server.world import spawning
-from bkstealth.server.world.entities import Player
+from bkstealth.server.world.entities import Actor, Player
 from bkstealth.server.world.sounds import make_cue
 
 if TYPE_CHECKING:
@@ -33,9 +36,10 @@ class UsedDoor:
 class MapEdits:
     def __init__(self, world: World) -> None:
         self._world = world
-        # With the setup, which many games may use, or with a download under way.
+        # With the setup, which many games may use.
         self._terrain_is_shared = True
         self.fills: list[dict[str, Any]] = []
+        self._fills_hash = hashlib.blake2b(digest_size=8)
         self.doors: list[UsedDoor] = []
         self._doors_by_cell: dict[Cell, UsedDoor] = {}
 
@@ -43,21 +47,23 @@ class MapEdits:
     def digest(self) -> str:
         """Names the map that clients download. The true map's would give away moved doors."""
         digest = self._world.setup.terrain.digest()
-        return f"{digest}-{len(self.fills)}" if self.fills else digest
+        return f"{digest}-{self._fills_hash.hexdigest()}" if self.fills else digest
 
-    def public_map(self) -> tuple[Terrain, dict[Cell, str]]:
-        """The map that clients download: a terrain that will not change, and cells to override."""
+    def public_map(self) -> tuple[Terrain, Callable[[], dict[Cell, str]]]:
+        """The map that clients download, and a way to get the cells that override it just then.
+
+        An edited map is not copied, which would take many ticks, so a download may catch later
+        edits. Its client is told of those too, and repeating them in order gives the true map.
+        """
         if not self.fills:
-            return self._world.setup.terrain, {}
-        self._terrain_is_shared = True
-        overrides = {cell: block for door in self.doors for cell, block in door.public.items()}
-        return self._world.terrain, overrides
+            return self._world.setup.terrain, dict
+        return self._world.terrain, self._hidden_doors
 
     def fill(self, block: str, corner: Cell, other: Cell) -> int:
         """Return how many blocks changed."""
         world = self._world
         edit = self._own_terrain().fill(block, corner, other)
-        low, high = tuple(map(min, corner, other)), tuple(map(max, corner, other))
+        low, high = edit.box
 
         def inside(pos: tuple[float, float, float], margin: float) -> bool:
             spans = zip(low, pos, high, strict=True)
@@ -67,15 +73,16 @@ class MapEdits:
             if any(inside(cell, 0) for cell in door.public):
                 door.public = {cell: world.terrain.block_at(*cell) for cell in door.public}
                 world.sim.doors[door.index].flipped = False
-        for actor in world.living():
+        for actor in self._living_over(low, high):
             if inside(actor.pos, 1 + max(actor.body.width, actor.body.height)):
                 spawning.lift_clear(world, actor)
-        events = [blocks_event(block, corner, other)]
+        events = [blocks_event(block, low, high)]
         if corner == other:
             # A one-cell event is exact, so a door's top and the fences beside it need their own.
             events = [blocks_event(world.terrain.block_at(*c), c, c) for c in edit.replaced()]
         for event in events:
             self.fills.append(event)
+            self._fills_hash.update(repr(event).encode())
             world.emit(event, public=True)
         return edit.count
 
@@ -99,6 +106,21 @@ class MapEdits:
         for door in self.doors:
             if self._world.sim.doors[door.index].flipped:
                 self._toggle(min(door.public))
+
+    def _hidden_doors(self) -> dict[Cell, str]:
+        rows = self._world.sim.doors
+        moved = (door for door in self.doors if rows[door.index].flipped)
+        return {cell: block for door in moved for cell, block in door.public.items()}
+
+    def _living_over(self, low: Cell, high: Cell) -> list[Actor]:
+        """Those who may overlap the columns from `low` to `high`, or the ones beside them."""
+        sim, entities = self._world.sim, self._world.entities
+        bodies = as_array(sim.bodies)[: MAX_PLAYERS + sim.other_count]
+        near, margin = bodies["alive"].copy(), 2 + sim.widest
+        for name, axis in (("x", 0), ("z", 2)):
+            near &= (bodies[name] > low[axis] - margin) & (bodies[name] < high[axis] + margin)
+        found = (entities[slot] for slot in near.nonzero()[0].tolist())
+        return [entity for entity in found if isinstance(entity, Actor)]
 
     def _toggle(self, cell: Cell) -> bool:
         sim, terrain = self._world.sim, self._world.terrain
