@@ -19,6 +19,8 @@ _JOIN_TIMEOUT_SECONDS = 30.0
 _CLOSE_TIMEOUT_SECONDS = 2.0
 _PING_SECONDS = 10.0
 _SERVICE_UNAVAILABLE = 503
+# OpenSSL's codes for a self-signed certificate and for an unknown issuer.
+_UNTRUSTED_CODES = range(18, 22)
 _PASSING_CODES = ("server_full", "hello_timeout")
 
 
@@ -98,7 +100,10 @@ async def dial(endpoint: Endpoint, hello: Hello) -> tuple[ClientConnection, Mess
     except ConnectionClosed as closed:
         raise describe_close(closed, {}) from None
     except ssl.SSLError as error:
-        cause = getattr(error, "verify_message", None) or error.reason
+        cause = error.reason
+        if isinstance(error, ssl.SSLCertVerificationError):
+            cause = error.verify_message.rstrip(".")
+            cause += ". Trust it with --ca-file" * (error.verify_code in _UNTRUSTED_CODES)
         raise ConnectionFailed("tls", f"TLS with {endpoint} failed: {cause}.") from None
     except OSError as error:
         text = f"Cannot reach {endpoint}: {_cause(error)}."

@@ -20,6 +20,7 @@ from bkstealth.scenarios.seats import BotSeats
 from bkstealth.server.config.root import Config
 from bkstealth.server.modes.lobby import with_open_seats
 from bkstealth.server.net.access import Access
+from bkstealth.server.net.gateway import read_origin
 from bkstealth.server.net.host import Host
 from bkstealth.server.net.lag import Lag
 from bkstealth.server.net.listening import bind
@@ -64,11 +65,9 @@ class Hosting:
 @asynccontextmanager
 async def serving(hosting: Hosting) -> AsyncIterator[Server]:
     """Run a server. Leaving closes its clients, then finishes its recording and its database."""
-    tls = _tls_context(hosting)
+    tls, origins = _tls_context(hosting), [*map(read_origin, hosting.origins)]
     with _prepared(hosting) as (host, listener):
-        async with Server(
-            host, listener, tls=tls, origins=hosting.origins, lag=hosting.lag
-        ) as live:
+        async with Server(host, listener, tls=tls, origins=origins, lag=hosting.lag) as live:
             yield live
 
 

@@ -17,6 +17,7 @@ from bkstealth.server.world.space import face
 
 _DEFAULT_EFFECT_SECONDS = 30
 _MAX_EFFECT_SECONDS = 1_000_000
+_MAX_AMPLIFIER = 255
 _MAX_GIVEN = 6400
 _MAX_LEVELS = {"sharpness": 5, "power": 5, "protection": 4}
 _ATTRIBUTES = (
@@ -34,7 +35,7 @@ def tp(words: Words) -> Answer:
     movers = [words.me()] if alone else words.actors()
     direction = None
     if len(words) == 1:
-        pos = words.actors()[0].pos
+        pos = words.actor().pos
     else:
         pos = words.position()
         if words:
@@ -89,7 +90,7 @@ def enchant(words: Words) -> Answer:
 
 
 def attribute(words: Words) -> Answer:
-    actor, name = words.actors()[0], words.choice("an attribute", _ATTRIBUTES)
+    actor, name = words.actor(), words.choice("an attribute", _ATTRIBUTES)
     words.skip("base")
     if words.choice("get or set", ("get", "set")) == "set":
         value = words.number("the value", 0 if name.startswith("bkoverhaul") else -1024, 1024)
@@ -126,8 +127,9 @@ def effect(words: Words) -> Answer:
         ticks = None
     elif words:
         ticks = TICKS_PER_SECOND * words.integer("the seconds", 1, _MAX_EFFECT_SECONDS)
-    if words:
-        words.integer("the amplifier (effects have one strength here)", 0, 0)
+    if words and words.integer("the amplifier", 0, _MAX_AMPLIFIER):
+        raise InputError("Effects have one strength here, so the amplifier can only be 0.")
+    words.skip("true", "false")  # Whether to hide particles, of which there are none.
     words.end()
     for actor in actors:
         effects.give(world, actor, name, ticks)
@@ -136,7 +138,7 @@ def effect(words: Words) -> Answer:
 
 def summon(words: Words) -> Answer:
     type_id = words.next("a mob's id")
-    pos = words.position() if words.at_number() else words.me().pos
+    pos = words.position() if words.at_number() else words.here()
     ai = words.choice("an AI", _AIS) if words else "full"
     words.end()
     mob = spawning.add_mob(words.world, MobSetup(type=type_id, pos=pos, ai=ai))

@@ -58,16 +58,15 @@ COMMANDS = {
     "kill": Entry(actors.kill, ("[who]",)),
     "gamemode": Entry(actors.gamemode, ("spectator|survival [who]",)),
     "setblock": Entry(surroundings.setblock, ("<x> <y> <z> <block>",)),
-    "fill": Entry(surroundings.fill, ("<x> <y> <z> <x> <y> <z> <block>",)),
+    "fill": Entry(surroundings.fill, ("<x> <y> <z> <x> <y> <z> <block> [hollow|outline]",)),
     "playsound": Entry(surroundings.playsound, ("<sound> [x y z]",)),
-    "time": Entry(
-        surroundings.time, ("set day|noon|night|midnight|<ticks>", "add <ticks>", "query")
-    ),
+    "time": Entry(surroundings.time, ("set day|noon|night|midnight|<time>", "add <time>", "query")),
     "tick": Entry(
-        _only_live, ("freeze|unfreeze|query", "step [ticks]", "rate <tps>", "sprint <ticks>")
+        _only_live,
+        ("freeze|unfreeze|query", "step [<time>|stop]", "sprint <time>|stop", "rate <tps>"),
     ),
     "reload": Entry(_only_live, ("",)),
-    "kick": Entry(_only_live, ("<player>",)),
+    "kick": Entry(_only_live, ("<player> [reason]",)),
     "stop": Entry(_only_live, ("",)),
 }
 _ALIASES = {"teleport": "tp"}
@@ -76,6 +75,10 @@ _ALIASES = {"teleport": "tp"}
 def usage_lines(operator: bool) -> list[str]:
     names = [name for name, entry in COMMANDS.items() if operator or not entry.for_operators]
     return [line for name in names for line in _usage(name)]
+
+
+def usage(name: str) -> str:
+    return f"Usage: {' or '.join(_usage(name))}"
 
 
 def run_command(world: World, command: Command) -> Reply:
@@ -104,7 +107,7 @@ def _run(world: World, command: Command) -> Answer:
     try:
         return entry.run(Words(world, player, arguments, command.operator))
     except UsageError as error:
-        raise InputError(f"{error} Usage: {' or '.join(_usage(name))}") from None
+        raise InputError(f"{error} {usage(name)}") from None
 
 
 def _usage(name: str) -> list[str]:

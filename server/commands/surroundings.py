@@ -4,39 +4,45 @@ import math
 
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.limits import MAX_FILL_BLOCKS
+from bkstealth.protocol.terrain.grid import Cell
 from bkstealth.protocol.text import short_id
 from bkstealth.server.commands.anyone import Answer
-from bkstealth.server.commands.words import Words
+from bkstealth.server.commands.words import Words, ticks_in
 from bkstealth.server.world import daylight
 from bkstealth.server.world.setup import MIDNIGHT_TICK, NOON_TICK
 from bkstealth.server.world.sounds import make_sound
 
 _TIMES = {"day": 1000, "noon": NOON_TICK, "night": 13_000, "midnight": MIDNIGHT_TICK}
-_MAX_TIME_TICKS = 1_000_000_000
+_FILL_MODES = ("replace", "destroy", "hollow", "outline")
 
 
 def setblock(words: Words) -> Answer:
-    cell, block = words.cell(), words.next("a block")
-    words.skip("replace")
+    cell, block = words.cell(), words.block()
+    words.skip("replace", "destroy")
     words.end()
     words.world.edits.fill(block, cell, cell)
     return Answer(f"Set the block at {', '.join(map(str, cell))}.")
 
 
 def fill(words: Words) -> Answer:
-    corner, other, block = words.cell(), words.cell(), words.next("a block")
-    words.skip("replace")
+    corner, other, block = words.cell(), words.cell(), words.block()
+    mode = words.choice("a way to fill", _FILL_MODES) if words else "replace"
     words.end()
     volume = math.prod(abs(a - b) + 1 for a, b in zip(corner, other, strict=True))
     if volume > MAX_FILL_BLOCKS:
         raise InputError(f"That is {volume:,} blocks, and the most is {MAX_FILL_BLOCKS:,}.")
-    changed = words.world.edits.fill(block, corner, other)
+    low, high = words.world.terrain.corners(corner, other)
+    boxes = [(block, low, high)]
+    if mode in ("hollow", "outline") and all(b - a > 1 for a, b in zip(low, high, strict=True)):
+        *faces, core = _faces_and_core(low, high)
+        boxes = [(block, *face) for face in faces] + [("air", *core)] * (mode == "hollow")
+    changed = sum(words.world.edits.fill(*box) for box in boxes)
     return Answer(f"Changed {changed:,} block{'s' * (changed != 1)}.", changed)
 
 
 def playsound(words: Words) -> Answer:
     sound_id = short_id(words.next("a sound's id"))
-    pos = words.position() if words else words.me().pos
+    pos = words.position() if words else words.here()
     words.end()
     radius = words.world.herd.cue_radius(sound_id)
     if not radius:
@@ -50,10 +56,25 @@ def time(words: Words) -> Answer:
     day_tick = world.day_tick
     if verb == "query":
         words.skip("daytime")
-    elif verb == "set" and not words.at_number():
+    elif verb == "set" and not words.at_digit():
         day_tick = _TIMES[words.choice("a time", _TIMES)]
     else:
-        day_tick = words.integer("the ticks", 0, _MAX_TIME_TICKS) + (verb == "add") * day_tick
+        day_tick = ticks_in(words.next("a time")) + (verb == "add") * day_tick
     words.end()
     daylight.set_time(world, day_tick)
     return Answer(f"The time is {world.day_tick}.", world.day_tick)
+
+
+def _faces_and_core(low: Cell, high: Cell) -> list[tuple[Cell, Cell]]:
+    """A box as six faces that do not overlap, and what they enclose.
+
+    The top comes first, so that a block with no room there is refused before anything changes.
+    """
+    (x0, y0, z0), (x1, y1, z1) = low, high
+    return [
+        ((x0, y1, z0), (x1, y1, z1)),
+        ((x0, y0, z0), (x1, y0, z1)),
+        *(((x, y0 + 1, z0), (x, y1 - 1, z1)) for x in (x0, x1)),
+        *(((x0 + 1, y0 + 1, z), (x1 - 1, y1 - 1, z)) for z in (z0, z1)),
+        ((x0 + 1, y0 + 1, z0 + 1), (x1 - 1, y1 - 1, z1 - 1)),
+    ]

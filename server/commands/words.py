@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.protocol.terrain.grid import Cell
 from bkstealth.protocol.text import short_id
+from bkstealth.protocol.wire import TICKS_PER_SECOND
 from bkstealth.server.world.entities import Actor, Player
 from bkstealth.server.world.setup import Position
 from bkstealth.server.world.space import distance_squared
@@ -20,7 +21,10 @@ if TYPE_CHECKING:
 Choice = TypeVar("Choice", bound=str)
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)", re.ASCII)
-_SELECTOR = re.compile(r"@([saep])(?:\[type=(!?)([^\]]+)\])?")
+_SELECTOR = re.compile(r"@([saep])(?:\[type=(!?)([^\],]+)\])?")
+_SELECTORS = "@s, @p, @a or @e, which may end in [type=zombie] or [type=!player]"
+_DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([tsd]?)")
+_TICKS_PER_UNIT = {"": 1, "t": 1, "s": TICKS_PER_SECOND, "d": 24_000}
 _LARGEST_NUMBER = 1e9
 
 
@@ -47,9 +51,9 @@ class Words:
         if self._left:
             raise UsageError(f"Did not expect {self._left[0]!r}.")
 
-    def skip(self, word: str) -> bool:
-        """Drop the next word if it is that one."""
-        found = bool(self._left) and self._left[0].lower() == word
+    def skip(self, *wanted: str) -> bool:
+        """Drop the next word if it is one of those."""
+        found = bool(self._left) and self._left[0].lower() in wanted
         del self._left[: int(found)]
         return found
 
@@ -58,6 +62,9 @@ class Words:
 
     def at_number(self) -> bool:
         return bool(self._left) and bool(_NUMBER.fullmatch(self._left[0].lstrip("~") or "0"))
+
+    def at_digit(self) -> bool:
+        return bool(self._left) and self._left[0][0].isdigit()
 
     def choice(self, what: str, choices: Collection[Choice]) -> Choice:
         word = self.next(what).lower().removeprefix("minecraft:")
@@ -95,18 +102,30 @@ class Words:
         x, y, z = map(math.floor, self.position(centred=False))
         return x, y, z
 
+    def block(self) -> str:
+        """A block, which may have spaces between its brackets."""
+        text = self.next("a block")
+        while self._left and "[" in text and "]" not in text:
+            text += self._left.pop(0)
+        return text
+
+    def here(self) -> Position:
+        if self.speaker is None:
+            raise InputError("The console is nowhere: give x, y and z.")
+        return self.speaker.pos
+
     def me(self) -> Player:
         if self.speaker is None:
             raise InputError("The console has no body: name a player.")
         return self.speaker
 
     def actors(self) -> list[Actor]:
-        """A name, or @s, @p, @a or @e, which may end in [type=zombie] or [type=!player]."""
+        """A name or a selector."""
         word = self.next("a name or a selector")
         if (actor := self.world.find(word)) and not actor.removed:
             return [actor]
         if not (selector := _SELECTOR.fullmatch(word.lower())):
-            raise InputError(f"Nobody is called {word!r}.{suggestion(word, self.world.actors)}")
+            raise InputError(self._unknown(word))
         found = self._select(selector[1])
         if selector[3]:
             wanted = short_id(selector[3])
@@ -115,8 +134,21 @@ class Words:
             raise InputError(f"Nobody matches {word}.")
         return found
 
+    def actor(self) -> Actor:
+        first, *others = self.actors()
+        if others:
+            raise InputError(f"Only one is allowed here, and that selects {1 + len(others):,}.")
+        return first
+
     def actors_or_me(self) -> list[Actor]:
         return self.actors() if self._left else [self.me()]
+
+    def _unknown(self, word: str) -> str:
+        if word.startswith("@"):
+            return f"Nobody is called {word!r}. A selector is {_SELECTORS}."
+        # Numbered mobs are left out: comparing thousands of them would take several ticks.
+        named = (name for name in self.world.actors if not name.startswith("@"))
+        return f"Nobody is called {word!r}.{suggestion(word, named)}"
 
     def _select(self, letter: str) -> list[Actor]:
         players: list[Actor] = list(self.world.players.values())
@@ -128,7 +160,14 @@ class Words:
 
 
 def describe(actors: Collection[Actor]) -> str:
-    return next(iter(actors)).name if len(actors) == 1 else f"{len(actors)} entities"
+    return next(iter(actors)).name if len(actors) == 1 else f"{len(actors):,} entities"
+
+
+def ticks_in(word: str) -> int:
+    found = _DURATION.fullmatch(word.lower())
+    if not found:
+        raise InputError(f"{word!r} is not a time like 40, 40t, 2s or 1d.")
+    return round(float(found[1]) * _TICKS_PER_UNIT[found[2]])
 
 
 def _number(

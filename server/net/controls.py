@@ -1,15 +1,16 @@
 """The operator commands that act on the server and not the world: /tick, /reload, /kick, /stop."""
 
 import logging
-import re
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.limits import MAX_TICK_RATE
 from bkstealth.protocol.messages import WireError
-from bkstealth.protocol.wire import TICKS_PER_SECOND
+from bkstealth.server.commands.dispatch import usage
+from bkstealth.server.commands.words import ticks_in
 from bkstealth.server.config.root import Config
 from bkstealth.server.net.desk import Answer
 from bkstealth.server.world.actions import Command, Reconfigure, Reply
@@ -18,10 +19,6 @@ if TYPE_CHECKING:
     from bkstealth.server.net.host import Host
 
 ConfigReader = Callable[[], "Future[Config]"]
-
-_TICK_USAGE = "Usage: /tick query|freeze|unfreeze|step [TIME|stop]|sprint TIME|stop|rate RATE"
-_DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([tsd]?)")
-_TICKS_PER_UNIT = {"": 1, "t": 1, "s": TICKS_PER_SECOND, "d": 24_000}
 
 _log = logging.getLogger(__name__)
 
@@ -55,7 +52,7 @@ class Controls:
                 case ["/stop"]:
                     text, self._host.stop_requested = "Stopping the server.", True
                 case [other, *_]:
-                    raise InputError(f"Usage: {other}{' NAME [REASON]' * (other == '/kick')}")
+                    raise InputError(usage(other[1:]))
         except InputError as error:
             return Answer(Reply(command, False, str(error)))
         return Answer(Reply(command, True, text, data), work)
@@ -127,19 +124,17 @@ class Controls:
                 pace.rate = _rate(word)
                 pace.restart()
                 return f"The rate is now {pace.rate:g} ticks a second."
-        raise InputError(_TICK_USAGE)
+        raise InputError(usage("tick"))
 
 
 def _ticks(word: str) -> int:
-    found = _DURATION.fullmatch(word)
-    ticks = round(float(found[1]) * _TICKS_PER_UNIT[found[2]]) if found else 0
-    if ticks < 1:
-        raise InputError("A time is at least one tick, written like 40, 40t, 2s or 1d.")
+    if (ticks := ticks_in(word)) < 1:
+        raise InputError("A time is at least one tick.")
     return ticks
 
 
 def _rate(word: str) -> float:
-    found = _DURATION.fullmatch(word)
-    if not found or found[2] or not 1 <= float(word) <= MAX_TICK_RATE:
-        raise InputError(f"The rate is a number from 1 to {MAX_TICK_RATE}.")
-    return float(word)
+    with suppress(ValueError):
+        if 1 <= (rate := float(word)) <= MAX_TICK_RATE:
+            return rate
+    raise InputError(f"The rate is a number from 1 to {MAX_TICK_RATE}.")

@@ -29,10 +29,11 @@ class Answer:
 class Desk:
     """Each asker's commands run in order, and their replies go out in order.
 
-    Operators have a queue of their own, so that no crowd can keep them waiting.
+    Operators have their own queue, so that no crowd can keep them waiting, nor they a crowd.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, cost_of: Callable[[Command], int]) -> None:
+        self._cost_of = cost_of
         self._operators: deque[tuple[Command, Asker]] = deque()
         self._players: deque[tuple[Command, Asker]] = deque()
         self._running: dict[int, Asker] = {}
@@ -56,21 +57,15 @@ class Desk:
 
     def take(self, is_own: Callable[[Command], bool], operators_only: bool) -> list[Command]:
         """The commands for the world's next step."""
-        taken: list[Command] = []
-        while self._operators and len(taken) < MAX_COMMANDS_PER_TICK:
-            if is_own(self._operators[0][0]):
-                break
-            taken.append(self._start(self._operators))
-        while self._players and len(taken) < MAX_COMMANDS_PER_TICK and not operators_only:
-            taken.append(self._start(self._players))
-        return taken
+        taken = self._start_some(self._operators, until=is_own)
+        return taken if operators_only else taken + self._start_some(self._players)
 
-    def deliver(self, replies: Iterable[Reply], writes: "dict[str, Future[None]]") -> None:
-        """Send the world's replies. A player whose list is being written hears once it is safe."""
-        for reply in replies:
-            asker = self._running.pop(id(reply.command), None)
+    def deliver(self, answers: Iterable[Answer]) -> None:
+        """Send the world's replies, each once its work is done."""
+        for answer in answers:
+            asker = self._running.pop(id(answer.reply.command), None)
             if asker is not None:
-                self._answer(asker, Answer(reply, writes.get(reply.command.name or "")))
+                self._answer(asker, answer)
         self._running.clear()
 
     def release(self) -> None:
@@ -81,10 +76,22 @@ class Desk:
             if not answers:
                 del self._held[asker]
 
-    def _start(self, queue: deque[tuple[Command, Asker]]) -> Command:
-        command, asker = queue.popleft()
-        self._running[id(command)] = asker
-        return command
+    def _start_some(
+        self,
+        queue: deque[tuple[Command, Asker]],
+        until: Callable[[Command], bool] = lambda _: False,
+    ) -> list[Command]:
+        """As many as fit in a tick's budget. One that is dearer than that runs alone."""
+        taken: list[Command] = []
+        spent = 0
+        while queue and not until(queue[0][0]):
+            spent += self._cost_of(queue[0][0])
+            if taken and spent > MAX_COMMANDS_PER_TICK:
+                break
+            command, asker = queue.popleft()
+            self._running[id(command)] = asker
+            taken.append(command)
+        return taken
 
     def _answer(self, asker: Asker, answer: Answer) -> None:
         if answer.work is None and asker not in self._held:

@@ -11,6 +11,7 @@ from websockets.http11 import Request, Response
 from websockets.typing import Origin
 
 from bkstealth.protocol import limits
+from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.messages import WireError
 from bkstealth.server.net.access import is_loopback
 from bkstealth.server.net.allowance import Allowances
@@ -20,9 +21,19 @@ from bkstealth.server.net.listening import ACCEPT_BACKLOG
 from bkstealth.server.net.peer import Peer
 
 _LOCAL_ORIGIN = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:[0-9]+)?")
+_ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^\s/*?#]+|null")
 # A request takes a fraction of a millisecond, so a tick is never far behind this many.
 _REQUESTS_PER_TURN = 8
 _CLOSE_WAIT_SECONDS = 1.0
+
+
+def read_origin(text: str) -> Origin:
+    """An origin as a browser would send it. One that could match nothing is an InputError."""
+    origin = text.strip().lower().rstrip("/")
+    if not _ORIGIN.fullmatch(origin):
+        raise InputError(f"{text!r} is not a web origin like https://example.com:8080.")
+    scheme = origin.partition(":")[0]
+    return Origin(origin.removesuffix({"http": ":80", "https": ":443"}.get(scheme, "")))
 
 
 class Gateway:
@@ -39,7 +50,7 @@ class Gateway:
         self.host = host
         self.page = page
         # None lets in programs, which send no Origin.
-        self.origins = [None, _LOCAL_ORIGIN, *(Origin(text.rstrip("/")) for text in origins)]
+        self.origins = [None, _LOCAL_ORIGIN, *map(Origin, origins)]
         self.peers: set[Peer] = set()
         self._lag = lag
         self._server: asyncio.Server | None = None
@@ -141,7 +152,6 @@ class Gateway:
         return Lagged(Peer(self), self._lag) if self._lag else Peer(self)
 
     def _turn_away(self, peer: Peer, error: WireError) -> None:
-        self.host.counts.errors[error.code] += 1
         peer.dismiss(error)
         # No lingering: the point is to get the socket back.
         peer.abort()

@@ -2,19 +2,22 @@
 
 import logging
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import Future
+from functools import partial
 from typing import Protocol
 
 from bkstealth.protocol import limits
 from bkstealth.protocol.inputs import Input
 from bkstealth.protocol.messages import Hello, WireError
+from bkstealth.protocol.text import printable
 from bkstealth.protocol.wire import TICKS_PER_SECOND
+from bkstealth.server.commands.costs import cost_of
 from bkstealth.server.net.access import Access
 from bkstealth.server.net.allowance import Allowance
 from bkstealth.server.net.controls import ConfigReader, Controls, is_control
 from bkstealth.server.net.counts import Counts
-from bkstealth.server.net.desk import Asker, Desk
+from bkstealth.server.net.desk import Answer, Asker, Desk
 from bkstealth.server.net.downloads import Downloads
+from bkstealth.server.net.keeping import keep_lists
 from bkstealth.server.net.pace import Pace
 from bkstealth.server.net.roster import Roster, Seat
 from bkstealth.server.net.session import Session
@@ -74,7 +77,7 @@ class Host:
         self.world = world
         self.pace = pace or Pace()
         self.roster = Roster(max_players, bots.names if bots else ())
-        self.desk = Desk()
+        self.desk = Desk(partial(cost_of, world))
         self.downloads = Downloads(world)
         self.counts = Counts()
         self.chat_deliveries = Allowance(
@@ -146,6 +149,8 @@ class Host:
         self.wake()
 
     def submit(self, command: Command, asker: Asker) -> None:
+        if command.operator and command.name and command.text.lstrip().startswith("/"):
+            _log.info("%s ran %s", command.name, printable(command.text))
         self.desk.submit(command, asker)
         self.wake()
 
@@ -211,14 +216,22 @@ class Host:
             self._recording.record(actions, frames)
         if self._bots:
             self._bots.deliver(frames)
-        self.desk.deliver(world.replies, self._store_lists())
-        self.desk.release()
+        self._answer_commands()
         session_of = self._sessions.get
         for viewer, frame in frames:
             receiver = session_of(viewer)
             if receiver is not None and (stepping or frame[0] != _EMPTY_FRAME_MARK):
                 receiver.send_frame(frame)
         self.poll()
+
+    def _answer_commands(self) -> None:
+        world, store = self.world, self._store
+        answers = keep_lists(world, self.roster, store) if store else map(Answer, world.replies)
+        self.desk.deliver(answers)
+        self.desk.release()
+        for event in world.events if world.replies else ():
+            if event["type"] == "chat":
+                _log.info("<%s> %s", event["from"] or "@console", event["text"])
 
     def _steer(self, name: str, controls: Input) -> None:
         self.steers.setdefault(name, Steer(name, Input())).input.merge(controls)
@@ -247,7 +260,6 @@ class Host:
                 try:
                     seat = self._claim(session, hello, room)
                 except WireError as error:
-                    self.counts.errors[error.code] += 1
                     session.close(error)
                     continue
                 room -= 1
@@ -286,11 +298,3 @@ class Host:
         ours = {"tick": tick, "token": seat.token, "resumed": resumed}
         message = welcome(self.world, seat.name, seat.operator) | ours
         session.welcome(seat, message | {"lockstep": self.pace.lockstep})
-
-    def _store_lists(self) -> "dict[str, Future[None]]":
-        writes = {}
-        for event in self.world.events if self._store else ():
-            # Only people's lists are kept: a scenario's bots start each run afresh.
-            if event["type"] == "allies" and self._store and self.roster.find(event["name"]):
-                writes[event["name"]] = self._store.save(event["name"], event["allies"])
-        return writes

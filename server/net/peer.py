@@ -5,6 +5,7 @@ import logging
 from http import HTTPStatus
 from typing import TYPE_CHECKING, cast
 
+from websockets.exceptions import InvalidOrigin
 from websockets.frames import Frame, Opcode
 from websockets.http11 import Request, Response
 from websockets.protocol import State
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 _BINARY_HEADERS = tuple(header(BINARY_FRAME, size) for size in range(1024))
 _MAX_CLOSE_REASON_BYTES = 123
+_LOGGED_ORIGIN_CHARS = 100
 _QUIT_CODES = (1000, CLOSE_GOING_AWAY, 1005)
 
 # A closing socket goes on reading for a moment: unread bytes would make the system reset the
@@ -35,6 +37,7 @@ _QUIT_CODES = (1000, CLOSE_GOING_AWAY, 1005)
 _LINGER_SECONDS = 2.0
 _LINGER_BYTES = 1 * limits.MIB
 
+_log = logging.getLogger(__name__)
 _library_log = logging.getLogger("bkstealth.websockets")
 _library_log.setLevel(logging.WARNING)
 
@@ -136,7 +139,9 @@ class Peer(asyncio.Protocol):
         """Send the client away, in whatever terms it can understand by now."""
         if self.session is not None:
             self.session.close(error)
-        elif self._unparsed and not self.closing:
+            return
+        self._counts.errors[error.code] += not self.closing
+        if self._unparsed and not self.closing:
             self._respond(self._websocket.reject(HTTPStatus.SERVICE_UNAVAILABLE, f"{error.text}\n"))
         else:
             # An answer to no request would only confuse the client.
@@ -160,6 +165,10 @@ class Peer(asyncio.Protocol):
             return
         request = cast(Request, requests[0])
         self._respond(self._gateway.page(request) or self._websocket.accept(request))
+        if isinstance(refusal := self._websocket.handshake_exc, InvalidOrigin):
+            self._counts.errors["forbidden"] += 1
+            origin = ascii((refusal.value or "")[:_LOGGED_ORIGIN_CHARS])
+            _log.info("Refused a web page from %s. --allow-origin would let it in.", origin)
         if self._websocket.state is State.OPEN:
             self.session = Session(self._host, self, self.address)
             self._read_frames(self._unparsed, self.session)

@@ -134,6 +134,7 @@ class Session:
         """End the session from this side, saying why."""
         if not self.closed:
             self.closed = True
+            self._host.counts.errors[error.code] += 1
             self._send(error.message())
             self._link.close(error.close_code, error.text)
             self._depart(error.code)
@@ -212,8 +213,8 @@ class Session:
             raise _too_fast("one map or resync")
 
     def _complain(self, error: WireError) -> None:
-        self._host.counts.errors[error.code] += 1
         if self.hello is not None and self._mistakes.take(self._host.rate_seconds):
+            self._host.counts.errors[error.code] += 1
             self.send(error.message())
         else:
             self.close(error)

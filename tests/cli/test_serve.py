@@ -128,6 +128,8 @@ def test_a_taken_port_is_one_line_and_leaves_no_file(tmp_path):
         (["--tls-cert", "missing.pem"], "missing.pem: cannot read"),
         (["--tls-cert", __file__], "not a PEM certificate"),
         (["--password", "same", "--operator-token", "same"], "every player"),
+        (["--allow-origin", "example.com"], "not a web origin"),
+        (["--allow-origin", "*"], "not a web origin"),
         (["nowhere"], "nowhere"),
     ],
 )

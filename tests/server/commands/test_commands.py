@@ -49,6 +49,13 @@ def test_tp(game, text, name, pos):
         ("/fill 0 0 0 47 11 470 stone", "the most is 32,768"),
         ("/enchant alice keen 5", "0 to 4"),
         ("/time set", "Usage: /time set"),
+        ("/time set dusk", "Choose from: day"),
+        ("/time add 5m", "not a time like"),
+        ("/tp alice @a", "Only one is allowed"),
+        ("/attribute @a generic.luck base set 1", "Only one is allowed"),
+        ("/kill @e[type=zombie,limit=1]", "A selector is"),
+        ("/effect give alice sleep 5 1", "one strength"),
+        ("/fill 1 1 1 3 3 3 stone keep", "hollow, outline"),
         ("/sumon pig", "Did you mean 'summon'"),
         ("/tick freeze", "live server"),
     ],
@@ -108,6 +115,42 @@ def test_a_fill_lifts_out_whoever_it_buries_and_leaves_the_setup_alone(game):
     assert game.command(None, "/fill 7 1 3 9 3 5 stone").data == 27
     assert game["alice"].pos == (8.5, 4, 4.5)
     assert game.world.setup.terrain.block_at(8, 1, 4) == "air"
+
+
+@pytest.mark.parametrize(
+    ("mode", "changed", "core"), [("hollow", 5**3 - 3**3 + 1, "air"), ("outline", 98, "dirt")]
+)
+def test_a_fill_can_make_a_shell(game, mode, changed, core):
+    game.command(None, "/setblock 14 3 14 dirt")
+    assert game.command(None, f"/fill 16 5 16 12 1 12 glass {mode}").data == changed
+    assert game.world.terrain.block_at(14, 3, 14) == core
+
+
+def test_a_shell_that_leaves_the_map_changes_nothing(game):
+    assert not game.command(None, "/fill 1 -1 1 5 5 5 glass hollow").ok
+    assert game.world.terrain == game.world.setup.terrain
+
+
+def test_a_fill_lifts_out_a_wide_mob_that_only_overlaps_it():
+    game = Game(dummy("big", 10.9, 10.5, type="ghast"))
+    assert game.command(None, "/setblock 12 1 10 stone").ok
+    assert game["big"].pos == (10.9, 2, 10.5)
+
+
+@pytest.mark.parametrize(("text", "ticks"), [("set 0.5d", 12_000), ("set 10s", 200), ("set 7", 7)])
+def test_times_have_minecrafts_units(game, text, ticks):
+    assert game.command(None, f"/time {text}").data == ticks
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "/setblock 6 1 6 oak_door[facing=east, open=true] destroy",
+        "/effect give bob minecraft:invisibility 10 0 true",
+    ],
+)
+def test_minecrafts_longer_spellings_are_accepted(game, text):
+    assert game.command(None, text).ok
 
 
 def test_a_spectator_has_no_body_and_sees_the_truth(game):

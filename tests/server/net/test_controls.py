@@ -1,5 +1,6 @@
 """The clock's schedule, the server's own commands, and replies that wait for the disk."""
 
+import logging
 from concurrent.futures import Future
 from itertools import pairwise
 
@@ -11,7 +12,7 @@ from bkstealth.protocol.errors import InputError
 from bkstealth.server.net.access import Access
 from bkstealth.server.net.pace import Pace
 from support.wire import FakeClient, join, make_host, run
-from support.worlds import player
+from support.worlds import Game, floor, player
 
 
 def with_operator(*actors, **options):
@@ -100,6 +101,7 @@ def test_a_kick_gives_its_reason():
     alice = join(host, "alice")
     assert ask(host, boss, "/kick ALICE No Camping")["ok"]
     assert alice.errors == ["kicked"] and "No Camping" in alice.close_reason
+    assert host.counts.errors == {"kicked": 1}
 
 
 def test_an_operators_commands_keep_their_order():
@@ -190,5 +192,40 @@ def test_an_add_is_acknowledged_only_once_it_is_on_disk(fails):
         disk.writes["alice", "bob"].set_result(None)
     host.poll()
     first, second = alice.got("reply")
-    assert (first["id"], first["ok"], second["id"]) == (1, not fails, 2)
+    assert [(r["id"], r["ok"]) for r in (first, second)] == [(1, not fails), (2, not fails)]
     assert ("full" in first["text"]) == fails
+
+
+def test_a_failed_write_fails_no_other_command():
+    disk = SlowDisk()
+    host = make_host(store=disk)
+    alice, _ = join(host, "alice"), join(host, "bob")
+    alice.command("/bkstealth add bob").command("/bkstealth list").command("hello")
+    host.tick()
+    disk.writes["alice", "bob"].set_exception(InputError("The disk is full."))
+    host.poll()
+    assert [reply["ok"] for reply in alice.got("reply")] == [False, True, True]
+
+
+def test_dear_commands_take_turns_and_keep_no_player_waiting():
+    host, boss = with_operator(game=Game(terrain=floor((256, 64, 256))))
+    alice = join(host, "alice")
+    for x in range(3):
+        boss.command(f"/fill {x} 60 0 {x} 60 9 stone", x)
+    alice.command("/list")
+    answered = []
+    for _ in range(3):
+        host.tick()
+        answered.append((len(boss.got("reply")), len(alice.got("reply"))))
+    assert answered == [(1, 1), (2, 1), (3, 1)]
+
+
+def test_chat_and_operators_commands_are_logged_one_line_each(caplog):
+    host, boss = with_operator()
+    alice = join(host, "alice")
+    caplog.set_level(logging.INFO)
+    caplog.clear()
+    boss.command("/time set\nnoon")
+    alice.command("hi\nthere").command("/bkstealth add boss")
+    host.tick()
+    assert caplog.messages == ["boss ran /time set\ufffdnoon", "<alice> hi\ufffdthere"]

@@ -116,14 +116,16 @@ async def test_other_requests_get_plain_answers(server, request_, code):
 @pytest.mark.parametrize(
     "origin", ["https://evil.example", "http://localhost.evil.example", "null"]
 )
-async def test_foreign_pages_are_refused(server, origin):
+async def test_foreign_pages_are_refused(server, origin, caplog):
+    caplog.set_level("INFO", "bkstealth.server")
     with pytest.raises(InvalidStatus, match="403"):
         await joined(server, origin=origin)
+    assert f"Refused a web page from '{origin}'" in caplog.text
 
 
 @pytest.mark.parametrize("origin", ["http://localhost:3000", "https://ours.example"])
 async def test_local_and_listed_pages_get_in(tmp_path, origin):
-    options = {"scenario": write_scenario(tmp_path), "origins": ("https://ours.example/",)}
+    options = {"scenario": write_scenario(tmp_path), "origins": ("https://Ours.example:443/",)}
     async with stepped_server(**options) as server, await joined(server, origin=origin):
         assert "raw" in server.world.players
 
@@ -296,7 +298,7 @@ async def test_tls_works_for_those_who_trust_the_certificate(tmp_path):
     options = {"tls_certificate": certificate, "tls_key": key}
     async with stepped_server(scenario=write_scenario(tmp_path), **options) as server:
         assert server.url.startswith("wss://")
-        with pytest.raises(ConnectionFailed, match=r"self.signed"):
+        with pytest.raises(ConnectionFailed, match=r"self.signed.*--ca-file"):
             await Connection(server.url, "wary").open()
         with pytest.raises(ConnectionFailed, match="wss://"):
             await Connection(server.url.replace("wss", "ws"), "plain").open()

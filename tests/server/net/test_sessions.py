@@ -147,7 +147,7 @@ def test_a_crowd_of_commands_cannot_keep_an_operator_waiting():
     operator.command("/time query")
     host.tick()
     assert operator.got("reply")[0]["ok"]
-    assert sum(len(client.got("reply")) for client in crowd) < limits.MAX_COMMANDS_PER_TICK
+    assert sum(len(client.got("reply")) for client in crowd) == limits.MAX_COMMANDS_PER_TICK
     run(host, 3)
     assert all(len(client.got("reply")) == limits.COMMAND_BURST for client in crowd)
 
