@@ -60,8 +60,7 @@ def load_scenario(
     with located(path):
         setup = _setup(file, path.parent, config, seed)
         _try_out(setup, file)
-    for note in _notes(setup):
-        _log.warning("note: %s", printable(f"{path}: {note}"))
+    _note_undescribed(setup, path)
     return Scenario(setup, file.expect, path)
 
 
@@ -103,14 +102,13 @@ def _try_out(setup: Setup, file: ScenarioFile) -> None:
                 spawning.teleport(world, probe, spawn.pos)
 
 
-def _notes(setup: Setup) -> list[str]:
-    """What the scenario names that will do less than its author may think."""
+def _note_undescribed(setup: Setup, path: Path) -> None:
+    """Point out the modded blocks and items that will do less than the author may think."""
+    LoadedMap(setup.terrain).note_unknown_blocks()
     kits = [setup.kit, *setup.team_kits.values()]
     kits += [player.kit for player in setup.players] + [mob.kit for mob in setup.mobs if mob.kit]
-    notes = [note for kit in kits for note in undescribed(kit, setup.config)]
-    if unknown := ", ".join(LoadedMap(setup.terrain).unknown_blocks):
-        notes.append(f"unknown blocks are solid unless [world.blocks] says so: {unknown}")
-    return list(dict.fromkeys(notes))
+    for note in dict.fromkeys(note for kit in kits for note in undescribed(kit, setup.config)):
+        _log.warning("note: %s", printable(f"{path}: {note}"))
 
 
 def _config(

@@ -20,7 +20,7 @@ def show_map(
         str,
         typer.Argument(
             help="A .map, .schem, .litematic or .nbt file, a built-in map, generated:SEED, "
-            "or a scenario's .toml file."
+            "or a scenario."
         ),
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print its figures as JSON.")] = False,
@@ -37,20 +37,18 @@ def show_map(
     """Show a map from above, shaded by its light."""
     from rich.console import Console
 
-    from bkstealth.protocol.terrain.light import darkening_at
     from bkstealth.scenarios.maps import pictures, plan
 
-    loaded, day_tick = plan.load_subject(file, time)
+    subject = plan.load_subject(file, time)
+    loaded = subject.loaded
     figures = plan.summary(loaded)
     if level is not None and level >= loaded.terrain.size[1]:
         raise InputError(f"--y {level} is above the map, which is {loaded.terrain.size[1]} high.")
-    if unknown := ", ".join(loaded.unknown_blocks):
-        print(f"Unknown blocks, taken as solid: {unknown}", file=sys.stderr)
     if png or not as_json:
         level = plan.main_level(loaded) if level is None else level
-        drawn = plan.draw_plan(loaded.terrain, level, darkening_at(day_tick))
+        drawn = plan.draw_plan(subject, level)
         name = printable(Path(file).name)
-        caption = f"light at y = {level}, {plan.time_name(day_tick)}"
+        caption = f"light at y = {level}, {plan.lighting_name(subject)}"
     if png:
         pictures.write_png(drawn, loaded.spawns, f"{name}: {caption}", png)
         print(f"Wrote {printable(str(png))}", file=sys.stderr)

@@ -42,7 +42,8 @@ def load_map(
     if _is_generated(name):
         return generator.generate_arena(name.partition(":")[2], palette)
     path = _find(name, base)
-    content = read_bytes(path) if path.suffix.lower() in (".map", ".txt") else None
+    is_drawn = path.suffix.lower() in (".map", ".txt")
+    content = read_bytes(path, drawn.MAX_FILE_BYTES) if is_drawn else None
     try:
         if content is None:
             return LoadedMap(schematics.read_schematic(path, palette))

@@ -33,17 +33,22 @@ _NAMES = {
 _LEVELS = np.arange(MAX_LIGHT + 1)
 _PAPER, _INK = "#0b0d14", "#d5d9e2"
 _LONG_SIDE_INCHES = 9.0
+_MARGIN_CHARS = 5
+_RULER_SQUARES = 5
 
 
 def plan_text(plan: Plan, spawns: Sequence[SpawnPoint], columns: int, coloured: bool) -> Text:
     """Without colour, the floor shows its light level as a hexadecimal digit."""
     length, width = plan.kinds.shape
-    step = math.ceil(width / max(columns // 2, 1))
+    step = math.ceil(width / max((columns - _MARGIN_CHARS) // 2, 1))
     colours, light = plan.colours(), plan.light
     teams = {(int(s.pos[2]) // step, int(s.pos[0]) // step): s.team for s in spawns}
     lamps = {(z // step, x // step) for z, x in np.argwhere(plan.lamps).tolist()}
     text = Text(no_wrap=True)
+    marks = (f"{x:<{2 * _RULER_SQUARES}}" for x in range(0, width, _RULER_SQUARES * step))
+    text.append(("z\\x".center(_MARGIN_CHARS) + "".join(marks))[:columns].rstrip() + "\n", "dim")
     for row, z in enumerate(range(0, length, step)):
+        text.append(f"{'' if row % _RULER_SQUARES else z:>{_MARGIN_CHARS - 1}} ", "dim")
         for column, x in enumerate(range(0, width, step)):
             floor = ("  ", f"{light[z, x]:x} ")
             glyph, ink = _GLYPHS.get(int(plan.kinds[z, x]), floor)[not coloured], _INK

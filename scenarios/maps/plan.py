@@ -1,6 +1,7 @@
 """A map seen from above, cut open at one level and shaded by its light."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -9,11 +10,11 @@ from numpy.typing import NDArray
 
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.terrain.blocks import MAX_LIGHT
-from bkstealth.protocol.terrain.terrain import Terrain
+from bkstealth.protocol.terrain.light import darkening_at
 from bkstealth.scenarios.format import DAY_TICKS
-from bkstealth.scenarios.maps import load_map
+from bkstealth.scenarios.maps import builtin_maps, is_map, load_map
 from bkstealth.scenarios.maps.loaded import LoadedMap
-from bkstealth.server.world.setup import MIDNIGHT_TICK
+from bkstealth.server.world.setup import MIDNIGHT_TICK, SpawnPoint
 
 VOID, FLOOR, WALL, FENCE, DOOR, WATER = range(6)
 
@@ -70,27 +71,47 @@ def team_colour(team: str | None) -> str:
     return _TEAM_COLOURS.get((team or "").lower(), _OTHER_TEAM_COLOUR)
 
 
-def load_subject(name: str, time: str | None) -> tuple[LoadedMap, int]:
-    """A map or a scenario's world, and the day tick to show it at."""
-    if name.lower().endswith(".toml"):
+@attrs.frozen
+class Subject:
+    """A map or a scenario's world. `light` is a level that the scenario fixes everywhere."""
+
+    loaded: LoadedMap
+    day_tick: int = MIDNIGHT_TICK
+    light: int | None = None
+
+
+def load_subject(name: str, time: str | None) -> Subject:
+    if is_map(name) or name.lower() in builtin_maps() or _is_misnamed_map(Path(name)):
+        subject = Subject(load_map(name))
+        subject.loaded.note_unknown_blocks()
+    else:
         from bkstealth.scenarios.load import load_scenario
 
         setup = load_scenario(name).setup
-        loaded, day_tick = LoadedMap(setup.terrain, setup.spawns), setup.day_tick
-    else:
-        loaded, day_tick = load_map(name), MIDNIGHT_TICK
-    if time is None:
-        return loaded, day_tick
+        starts = (SpawnPoint(one.pos, one.yaw, one.team) for one in setup.players if one.pos)
+        loaded = LoadedMap(setup.terrain, tuple(dict.fromkeys((*starts, *setup.spawns))))
+        subject = Subject(loaded, setup.day_tick, setup.light)
+    return subject if time is None else attrs.evolve(subject, day_tick=_day_tick(time))
+
+
+def _is_misnamed_map(path: Path) -> bool:
+    """A schematic is known by its content, whatever its name ends in."""
+    return path.suffix.lower() not in ("", ".toml")
+
+
+def _day_tick(time: str) -> int:
     if re.fullmatch("[0-9]{1,9}", time):
-        return loaded, int(time)
+        return int(time)
     if time.lower() not in DAY_TICKS:
         raise InputError(f"--time is {', '.join(DAY_TICKS)} or a day tick, not {time!r}.")
-    return loaded, DAY_TICKS[time.lower()]
+    return DAY_TICKS[time.lower()]
 
 
-def time_name(day_tick: int) -> str:
+def lighting_name(subject: Subject) -> str:
+    if subject.light is not None:
+        return f"fixed at {subject.light}"
     names = {tick: name for name, tick in DAY_TICKS.items()}
-    return names.get(day_tick, f"day tick {day_tick}")
+    return names.get(subject.day_tick, f"day tick {subject.day_tick}")
 
 
 def summary(loaded: LoadedMap) -> dict[str, Any]:
@@ -124,7 +145,8 @@ def main_level(loaded: LoadedMap) -> int:
     return int(np.argmax(room >= room.max() * _MAIN_LEVEL_SHARE))
 
 
-def draw_plan(terrain: Terrain, level: int, darkening: int) -> Plan:
+def draw_plan(subject: Subject, level: int) -> Plan:
+    terrain = subject.loaded.terrain
     grid = terrain.grid
     states: Any = grid.states
     size_x, size_y, size_z = terrain.size
@@ -152,9 +174,11 @@ def draw_plan(terrain: Terrain, level: int, darkening: int) -> Plan:
     z, x = np.indices(feet.shape)
     y = np.where(kinds == FLOOR, feet, level).astype(int).clip(0, size_y - 1)
     packed = grid.light[x, y, z].astype(np.int64)
-    sky = np.maximum((packed >> 4) - darkening, 0)
+    sky = np.maximum((packed >> 4) - darkening_at(subject.day_tick), 0)
     glow = packed & MAX_LIGHT
     # A lamp on the floor above is left out, unless its light comes down here.
     shows = (glow > 0) | (kinds != FLOOR)
     lamps = anywhere(states["emission"] > 0, level - 1, level + 3) & shows
+    if subject.light is not None:
+        sky, glow = np.full_like(sky, subject.light), np.zeros_like(glow)
     return Plan(level, kinds, feet, sky, glow, lamps)

@@ -5,7 +5,7 @@ import io
 import math
 import zlib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,11 @@ from bkstealth.protocol.terrain.blocks import block_text
 from bkstealth.protocol.terrain.grid import AIR, Cells
 from bkstealth.protocol.terrain.palette import Palette
 from bkstealth.protocol.terrain.terrain import Terrain, check_size
-from bkstealth.scenarios.maps.nbt import Array, read_nbt
-
-T = TypeVar("T")
-Compound = dict[str, Any]
+from bkstealth.scenarios.maps.block_list import BlockList, read_block_list
+from bkstealth.scenarios.maps.nbt import Array, Compound, field, read_nbt, triple
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_BUFFER_BYTES = 1 << 16
 _MAX_VARINT_BYTES = 3
 _MAX_PALETTE_NUMBER = (1 << 7 * _MAX_VARINT_BYTES) - 1
 _MAX_REGIONS = 4096
@@ -31,9 +30,10 @@ _NOT_IN_PALETTE = 0xFFFF
 def read_schematic(path: Path, palette: Palette) -> Terrain:
     """Read any of the formats. The content says which it is, whatever the file is called."""
     try:
-        with path.open("rb") as raw:
+        with io.BufferedReader(io.FileIO(path), _BUFFER_BYTES) as raw:
             zipped = raw.peek(2).startswith(_GZIP_MAGIC)
-            root = read_nbt(io.BufferedReader(gzip.GzipFile(fileobj=raw)) if zipped else raw)
+            file = io.BufferedReader(gzip.GzipFile(fileobj=raw), _BUFFER_BYTES) if zipped else raw
+            root = read_nbt(file, {"blocks": read_block_list})
             return Terrain.from_cells(_read_cells(root, palette), palette)
     except EOFError:
         raise InputError("It is cut short. Copy or save it again.") from None
@@ -45,7 +45,7 @@ def read_schematic(path: Path, palette: Palette) -> Terrain:
 
 def _read_cells(root: Compound, palette: Palette) -> Cells:
     if "Schematic" in root:
-        root = _field(root, "Schematic", dict)
+        root = field(root, "Schematic", dict)
     if "Regions" in root:
         return _read_litematic(root, palette)
     if "Materials" in root or isinstance(root.get("Blocks"), Array):
@@ -61,19 +61,19 @@ def _read_cells(root: Compound, palette: Palette) -> Cells:
 
 
 def _read_sponge(root: Compound, palette: Palette) -> Cells:
-    size = check_size([_field(root, key, int) & 0xFFFF for key in ("Width", "Height", "Length")])
+    size = check_size([field(root, key, int) & 0xFFFF for key in ("Width", "Height", "Length")])
     cells = np.zeros(size, np.uint16)
-    if _field(root, "Version", int) < 3:
-        holder, data = root, _field(root, "BlockData", Array)
+    if field(root, "Version", int) < 3:
+        holder, data = root, field(root, "BlockData", Array)
     elif "Blocks" in root:
-        holder = _field(root, "Blocks", dict)
-        data = _field(holder, "Data", Array)
+        holder = field(root, "Blocks", dict)
+        data = field(holder, "Data", Array)
     else:
         return cells
 
-    numbers = _field(holder, "Palette", dict)
+    numbers = field(holder, "Palette", dict)
     _check_palette_length(len(numbers))
-    if not all(0 <= _field(numbers, text, int) <= _MAX_PALETTE_NUMBER for text in numbers):
+    if not all(0 <= field(numbers, text, int) <= _MAX_PALETTE_NUMBER for text in numbers):
         raise InputError("It is damaged: a palette number is out of range.")
     indices = np.full(max(numbers.values(), default=0) + 1, _NOT_IN_PALETTE, np.uint16)
     for text, number in numbers.items():
@@ -106,13 +106,13 @@ def _take_varints(data: NDArray[np.uint8], count: int) -> tuple[NDArray[Any], ND
 
 
 def _read_litematic(root: Compound, palette: Palette) -> Cells:
-    named = _field(root, "Regions", dict)
+    named = field(root, "Regions", dict)
     if not 0 < len(named) <= _MAX_REGIONS:
         raise InputError(f"It has {len(named):,} regions, and must have 1 to {_MAX_REGIONS:,}.")
-    regions = [_field(named, name, dict) for name in named]
+    regions = [field(named, name, dict) for name in named]
     lows, sizes = [], []
     for region in regions:
-        position, extent = (_vector(_field(region, key, dict)) for key in ("Position", "Size"))
+        position, extent = (_vector(field(region, key, dict)) for key in ("Position", "Size"))
         # A negative size means that the position is the region's far corner.
         lows.append([at + min(length + 1, 0) for at, length in zip(position, extent, strict=True)])
         sizes.append(check_size([abs(length) for length in extent]))
@@ -126,9 +126,9 @@ def _read_litematic(root: Compound, palette: Palette) -> Cells:
 
 
 def _read_region(region: Compound, palette: Palette, part: Cells) -> None:
-    indices = _read_states(_field(region, "BlockStatePalette", list), palette)
+    indices = _read_states(field(region, "BlockStatePalette", list), palette)
     bits = max(2, (len(indices) - 1).bit_length())
-    data = _field(region, "BlockStates", Array)
+    data = field(region, "BlockStates", Array)
     if data.byte_count != math.ceil(part.size * bits / 64) * 8:
         raise _wrong_length()
     # In little-endian order the entries form one stream of bits, and any four bytes can be read.
@@ -144,16 +144,16 @@ def _read_region(region: Compound, palette: Palette, part: Cells) -> None:
 
 
 def _read_structure(root: Compound, palette: Palette) -> Cells:
-    cells = np.zeros(check_size(_triple(root, "size")), np.uint16)
-    if "palette" not in root and _field(root, "palettes", list):
+    cells = np.zeros(check_size(triple(root, "size")), np.uint16)
+    if "palette" not in root and field(root, "palettes", list):
         root = root | {"palette": root["palettes"][0]}
-    indices = _read_states(_field(root, "palette", list), palette)
-    blocks = _field(root, "blocks", list)
-    places = np.array([_triple(block, "pos") for block in blocks], np.int64).reshape(-1, 3)
-    if ((places < 0) | (places >= cells.shape)).any():
+    indices = _read_states(field(root, "palette", list), palette)
+    if root.get("blocks") == []:
+        return cells
+    blocks = field(root, "blocks", BlockList)
+    if any(blocks.places[:, axis].max() >= side for axis, side in enumerate(cells.shape)):
         raise InputError("It is damaged: a block lies outside its size.")
-    numbers = np.array([_field(block, "state", int) for block in blocks], np.int64)
-    cells[tuple(places.T)] = _look_up(indices, numbers)
+    cells[tuple(blocks.places.T)] = _look_up(indices, blocks.states)
     return cells
 
 
@@ -161,8 +161,8 @@ def _read_states(entries: list[Any], palette: Palette) -> Cells:
     _check_palette_length(len(entries))
     texts = [
         block_text(
-            _field(entry, "Name", str),
-            _field(entry, "Properties", dict) if "Properties" in entry else {},
+            field(entry, "Name", str),
+            field(entry, "Properties", dict) if "Properties" in entry else {},
         )
         for entry in entries
     ]
@@ -186,22 +186,5 @@ def _wrong_length() -> InputError:
     return InputError("It is damaged: its block data does not match its size.")
 
 
-def _field(compound: Any, key: str, kind: type[T]) -> T:
-    value = compound.get(key) if isinstance(compound, dict) else None
-    if not isinstance(value, kind):
-        raise InputError(f"It is damaged: {key[:80]!r} is missing or of the wrong type.")
-    return value
-
-
 def _vector(compound: Compound) -> list[int]:
-    return [_field(compound, axis, int) for axis in "xyz"]
-
-
-def _triple(compound: Any, key: str) -> list[int]:
-    numbers = compound.get(key) if isinstance(compound, dict) else None
-    # Some editors write an array of ints where the game writes a list.
-    if isinstance(numbers, Array) and numbers.byte_count == 12:
-        numbers = np.frombuffer(numbers.read(), ">i4").tolist()
-    if not isinstance(numbers, list) or [type(number) for number in numbers] != [int] * 3:
-        raise InputError(f"It is damaged: {key!r} is not three whole numbers.")
-    return numbers
+    return [field(compound, axis, int) for axis in "xyz"]

@@ -14,15 +14,15 @@ from bkstealth.protocol.limits import MAX_TEXT_FILE_BYTES, MAX_TOML_KEY_PARTS, M
 _ENDLESS_KEY = re.compile(rb"(?m)(?:^|[{,])[^.\n,={]*+(?:\.[^.\n,={]++){%d}" % MAX_TOML_KEY_PARTS)
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most_bytes: int = MAX_TEXT_FILE_BYTES) -> bytes:
     """A text file's content, within the size limit."""
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_TEXT_FILE_BYTES + 1)
+            content = file.read(most_bytes + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
-    if len(content) > MAX_TEXT_FILE_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_TEXT_FILE_BYTES // MIB} MiB.")
+    if len(content) > most_bytes:
+        raise InputError(f"{path}: larger than the limit of {most_bytes // MIB} MiB.")
     return content
 
 

@@ -225,3 +225,40 @@ def test_mangled_files_load_or_are_refused(load, write):
         except InputError:
             refused += 1
     assert 100 < refused < 400
+
+
+def test_a_structures_entries_may_differ_in_order_and_hold_more(load):
+    # Enough entries to span several of the reader's buffers.
+    numbers = build((20, 12, 20), FEW)
+    root = structure(numbers, FEW)
+    expected = load(root).terrain.cells.copy()
+    for index, entry in enumerate(root["blocks"]):
+        if index % 700 > 400:
+            entry["pos"] = entry.pop("pos")
+        if index % 97 == 0:
+            entry["nbt"] = Compound(id=String("minecraft:chest"))
+    assert (load(root).terrain.cells == expected).all()
+    assert (load(sponge(numbers, FEW)).terrain.cells != 0).sum() == np.count_nonzero(expected)
+
+
+@pytest.mark.parametrize("extra", [{}, {"nbt": Compound()}])
+@pytest.mark.parametrize(
+    ("pos", "state", "message"),
+    [
+        ((0, -1, 0), 1, "outside its size"),
+        ((0, 0, 65536), 1, "outside its size"),
+        ((0, 0, 0), 65537, "not in its palette"),
+    ],
+)
+def test_a_structures_numbers_never_wrap_round(load, pos, state, message, extra):
+    root = structure(np.ones((1, 1, 1), int), FEW)
+    root["blocks"] = List[Compound]([Compound(pos=List[Int](pos), state=Int(state), **extra)])
+    with pytest.raises(InputError, match=message):
+        load(root)
+
+
+@pytest.mark.parametrize(("length", "message"), [(2, "than its size holds"), (2**30, "the limit")])
+def test_a_structure_that_lists_too_much_is_refused_unread(load, length, message):
+    head = nbt_bytes({"size": List[Int]([1, 1, 1])})[:-1]
+    with pytest.raises(InputError, match=message):
+        load(head + b"\x09\0\x06blocks\x0a" + struct.pack(">i", length))
