@@ -18,10 +18,11 @@ from bkstealth.scenarios.gear import Gear, undescribed
 from bkstealth.scenarios.maps import builtin_maps, is_map, load_map
 from bkstealth.scenarios.maps.loaded import LoadedMap
 from bkstealth.server.config.files import read_toml
-from bkstealth.server.config.load import Layer, build_config, file_layer, with_overrides
+from bkstealth.server.config.load import Layer, build_config, file_layer, is_setting, with_overrides
 from bkstealth.server.config.plain import located, structure
 from bkstealth.server.config.root import Config
 from bkstealth.server.world import spawning
+from bkstealth.server.world.entities import Mob
 from bkstealth.server.world.setup import PlayerSetup, Setup, SpawnPoint
 from bkstealth.server.world.world import World
 
@@ -88,12 +89,21 @@ def read_scenario(name_or_path: str | Path) -> tuple[ScenarioFile, Path]:
         raise InputError(f"{name}: no such file or built-in scenario.{hint}")
     if not (table := read_toml(path)):
         raise InputError(f"{path}: the file is empty.")
+    for key, value in table.items():
+        # A list of `mobs` is a misspelt [[mob]], and gets that suggestion.
+        if is_setting(key) and not isinstance(value, list):
+            raise InputError(f"{path}: {key}: settings go under [config], or in a --config file.")
     return structure(table, ScenarioFile, str(path)), path
 
 
 def _try_out(setup: Setup, file: ScenarioFile) -> None:
     """Only the engine can tell a bad item or position. Ask it while the file's name is known."""
     world = World(setup)
+    mobs = (actor for actor in world.actors.values() if isinstance(actor, Mob))
+    for mob in mobs:
+        for number, point in enumerate(mob.setup.route, 1):
+            with located(f"mob {mob.name!r}", f"route[{number}]"):
+                spawning.teleport(world, mob, point)
     if file.spawn:
         probe = spawning.add_player(world, PlayerSetup(name="@probe"))
         spawning.enter(world, probe)

@@ -7,9 +7,6 @@ import typer
 
 from bkstealth.protocol.text import printable
 
-# A file with one of these at its top level is a scenario. No config has them.
-_SCENARIO_KEYS = {"title", "ticks", "world", "player", "expect"}
-
 config_app = typer.Typer(
     help="List, check and import settings.", no_args_is_help=True, rich_markup_mode=None
 )
@@ -31,12 +28,16 @@ def dump(
 
 @config_app.command()
 def check(file: Annotated[Path, typer.Argument(metavar="F")]) -> None:
-    """Check a config or scenario file, with the datapacks and maps that it names."""
+    """Check a config, a scenario or a datapack, with the files that it names."""
     from bkstealth.server.config.files import read_toml
-    from bkstealth.server.config.load import load_config
+    from bkstealth.server.config.load import SCENARIO_KEYS, Layer, build_config, load_config
+    from bkstealth.server.config.packs import is_pack
     from bkstealth.server.config.plain import located
 
-    if _SCENARIO_KEYS & {key.lower() for key in read_toml(file)}:
+    if is_pack(file):
+        build_config([Layer({"datapacks": [file.name]}, file)])
+        typer.echo(printable(f"{file}: ok, a valid datapack."))
+    elif any(key.lower() in SCENARIO_KEYS for key in read_toml(file)):
         from bkstealth.scenarios.load import load_scenario
         from bkstealth.scenarios.testing.expect import read_expectations
 

@@ -77,6 +77,8 @@ class Judge:
         """A paragraph for each expectation that failed."""
         failures = []
         for expectation in self._expectations:
+            with located(expectation.key):
+                self._vocabulary.check_words(expectation.state)
             lines = self._failures.get(expectation.key, [])
             for tally in self._tallies[expectation.key]:
                 with located(expectation.key, tally.occurrence.stream):

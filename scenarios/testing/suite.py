@@ -5,18 +5,13 @@ from pathlib import Path
 from typing import BinaryIO
 from xml.etree import ElementTree
 
-import attrs
-
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.text import printable
 from bkstealth.scenarios.testing.run import Outcome
 from bkstealth.server.config.files import read_toml
-from bkstealth.server.config.plain import fold
-from bkstealth.server.config.root import Config
+from bkstealth.server.config.load import is_link, is_setting
 
 CHECKS_FOLDER = Path(__file__).parents[1] / "checks"
-
-_CONFIG_KEYS = {*map(fold, attrs.fields_dict(Config)), "include", "datapacks"}
 
 
 def collect(paths: Iterable[str]) -> list[str]:
@@ -37,7 +32,7 @@ def _is_scenario(file: Path) -> bool:
     """Config files may lie beside the scenarios that include them."""
     if file.suffix.lower() != ".toml" or file.name.startswith(".") or not file.is_file():
         return False
-    return not set(map(fold, read_toml(file))) <= _CONFIG_KEYS
+    return not all(is_setting(key) or is_link(key) for key in read_toml(file))
 
 
 def write_junit(outcomes: Sequence[Outcome], file: BinaryIO) -> None:

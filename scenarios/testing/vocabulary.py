@@ -1,12 +1,15 @@
 """The kinds of event and their fields, so that a misspelt one is never taken as absent."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bkstealth.protocol.wire import SOUND_KINDS
+from bkstealth.protocol.wire import AWARENESS_STATES, EFFECTS, SOUND_KINDS
 from bkstealth.scenarios.testing.expect import Occurrence, Stream
-from bkstealth.server.config.plain import choose, located
+from bkstealth.scenarios.testing.patterns import fits
+from bkstealth.server.combat import hits
+from bkstealth.server.config.plain import choose, fold, located
+from bkstealth.server.mobs.mind import MODES
 from bkstealth.server.modes.events import MODE_EVENT_FIELDS
 from bkstealth.server.world.events import TRACE_EVENT_FIELDS
 
@@ -29,7 +32,15 @@ _FIELDS: dict[Stream, dict[str, str]] = {
     "hears": {"": "kind bearing loudness"},
     "reply": {"": "who command ok text data"},
 }
-_NAME_FIELDS = ("attacker", "victim", "who")
+_NAME_FIELDS = ("attacker", "victim", "who", "target")
+_WORDS: dict[str, Iterable[str]] = {
+    "kind": SOUND_KINDS,
+    "awareness": AWARENESS_STATES,
+    "effects": EFFECTS,
+    "doing": MODES,
+    "cause": sorted({cause.name for cause in vars(hits).values() if isinstance(cause, hits.Cause)}),
+    "cue": ("tier_up", "tier_down", "break"),
+}
 
 
 class Vocabulary:
@@ -51,10 +62,17 @@ class Vocabulary:
         kinds = self._fields[occurrence.stream]
         wanted = dict(occurrence.wanted)
         kind = "" if "" in kinds else choose(wanted.pop("type"), kinds, "type")
-        for field, value in wanted.items():
+        for field in wanted:
             choose(field, sorted(kinds[kind]), "field")
-            with located(field):
-                if field in _NAME_FIELDS and value != "none":
-                    choose(str(value), sorted(self.names), "actor")
-                elif field == "kind":
-                    choose(str(value), SOUND_KINDS, "sound")
+        self.check_words(wanted)
+
+    def check_words(self, wanted: Mapping[str, Any]) -> None:
+        """Raise InputError if a field is to be a name or a word that it never is."""
+        for spelling, value in wanted.items():
+            field = fold(spelling)
+            with located(spelling):
+                for word in value if isinstance(value, list) else [value]:
+                    if field in _NAME_FIELDS and not fits(word, None):
+                        choose(str(word), [*sorted(self.names), "none"], "actor")
+                    elif field in _WORDS:
+                        choose(str(word), _WORDS[field], "choice")

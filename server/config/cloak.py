@@ -134,6 +134,8 @@ def parse_cue(entry: str) -> tuple[str, float]:
     if not 0 <= radius <= MAX_CUE_RADIUS_BLOCKS:
         raise InputError(f"{entry!r}: the radius is 0 to {MAX_CUE_RADIUS_BLOCKS}.")
     sound = sound.strip()
+    if "*" in sound[1:]:
+        raise InputError(f"only a leading * is a wildcard, so {sound!r} matches no sound.")
     return (sound.lower() if sound.startswith("*") else short_id(sound)), radius
 
 

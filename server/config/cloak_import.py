@@ -136,8 +136,6 @@ class Import:
         cues: list[str] = []
 
         def take(row: str) -> None:
-            if "*" in row.strip()[1:]:
-                raise InputError("only a leading * is a wildcard, so it matches no sound.")
             sound, radius = parse_cue(row)
             cues.append(f"{sound}, {radius:g}")
 

@@ -32,6 +32,7 @@ _TRAIT_BY_TAG = {
     "ignore_luck": "wary",
 }
 _UNMODELLED_TAGS = ("skip_search", "bumbling_fool")
+_EXAMPLE = "A rank's tag is like data/bkoverhaul/tags/entity_types/perception/keen.json."
 _STEALTH_ATTRIBUTE = "footwork:stealth"
 
 _Reader = Callable[[object, list[str]], object]
@@ -48,15 +49,11 @@ class PackSettings:
 
 def read_datapacks(paths: Iterable[Path]) -> PackSettings:
     """Resolve packs, given from lowest priority to highest."""
-    files: list[PackFile] = []
+    packs = [(path, read_packs(path)) for path in paths]
     notes: list[str] = []
-    for path in paths:
-        files += (found := read_packs(path))
-        if not found:
-            notes.append(f"{path}: it has no entity tags, stab stats or armour attributes.")
 
     def of_kind(kind: str) -> list[PackFile]:
-        return [file for file in files if file.kind == kind]
+        return [file for _, files in packs for file in files if file.kind == kind]
 
     mob_tags = Tags(of_kind("entity tag"), ENTITY_TAGS, entity_exists)
     item_tags = Tags(of_kind("item tag"), ITEM_TAGS)
@@ -74,6 +71,10 @@ def read_datapacks(paths: Iterable[Path]) -> PackSettings:
         },
         "awareness": {"weapons": _by_item(of_kind("stab stats"), item_tags, _stab, notes)},
     }
+    tags = {"entity tag": mob_tags, "item tag": item_tags}
+    for path, files in packs:
+        if not any(file.kind not in tags or tags[file.kind].was_read(file.id) for file in files):
+            notes.append(f"{path}: nothing in it is used. {_EXAMPLE}")
     return PackSettings(table, notes)
 
 

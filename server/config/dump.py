@@ -1,6 +1,7 @@
 """The config as commented TOML, and as the reference tables of docs/config.md."""
 
 import json
+import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from itertools import chain, starmap
@@ -17,6 +18,9 @@ from bkstealth.server.config.root import Config
 from bkstealth.server.config.setting import OURS, About, about
 
 _LINE_CHARS = 100
+_LONGEST_LIST_CHARS = 140  # Room for an animal's traits.
+# tomli_w gives every item of a list a line of its own.
+_TALL_LIST = re.compile(r"^(.* = \[)\n((?:    .*,\n)+)\]", re.MULTILINE)
 _HEADER = f"""\
 # Every setting of bkstealth. Keep only those that you change, and load the file with --config.
 # Each comment ends with [unit; where the default comes from]. "{OURS}" is our own choice:
@@ -93,7 +97,13 @@ def reference_tables() -> str:
 
 def to_toml(table: Mapping[str, Any]) -> str:
     """Plain data as TOML. TOML has no null, so a None is left out."""
-    return tomli_w.dumps(_without_nones(table))
+    return _TALL_LIST.sub(_on_one_line, tomli_w.dumps(_without_nones(table)))
+
+
+def _on_one_line(tall: re.Match[str]) -> str:
+    items = ", ".join(row.strip().removesuffix(",") for row in tall[2].splitlines())
+    line = f"{tall[1]}{items}]"
+    return line if len(line) <= _LONGEST_LIST_CHARS else tall[0]
 
 
 def _sections(holder: Any, name: str = "") -> Iterator[_Section]:
@@ -117,8 +127,7 @@ def _assignment(section: str, key: _Key) -> str:
     if isinstance(key.value, Mapping):
         nested = {key.name: key.value}
         return to_toml({section: nested} if section else nested).rstrip()
-    line = f"{key.name} = {_toml(key.value)}"
-    return line if len(line) <= _LINE_CHARS else to_toml({key.name: key.value}).rstrip()
+    return to_toml({key.name: key.value}).rstrip()
 
 
 def _toml(value: object) -> str:

@@ -14,10 +14,14 @@ from bkstealth.protocol.text import printable
 from bkstealth.server.config.checks import checked
 from bkstealth.server.config.datapacks import read_datapacks
 from bkstealth.server.config.files import read_toml
+from bkstealth.server.config.packs import is_pack
 from bkstealth.server.config.plain import fold, located, structure, unstructure
 from bkstealth.server.config.root import Config
 
 T = TypeVar("T")
+
+# A file with one of these at its top level is a scenario. No config has them.
+SCENARIO_KEYS = ("title", "ticks", "world", "player", "expect")
 
 _log = logging.getLogger(__name__)
 
@@ -45,7 +49,15 @@ def load_config(path: Path | str | None) -> Config:
 
 
 def file_layer(path: Path | str) -> Layer:
-    return Layer(read_toml(Path(path)), Path(path))
+    path = Path(path)
+    if is_pack(path):
+        raise InputError(f'{path}: this is a datapack. Name it in a config: datapacks = ["…"].')
+    return Layer(read_toml(path), path)
+
+
+def is_setting(key: str) -> bool:
+    """Whether this is one of the keys or sections at the top of a config."""
+    return fold(key) in map(fold, attrs.fields_dict(Config))
 
 
 def build_config(layers: Iterable[Layer]) -> Config:
@@ -96,8 +108,9 @@ def _flatten(
     layer: Layer, flat: list[Layer], datapacks: list[Path], trail: tuple[Path, ...]
 ) -> None:
     """Append the layer's includes to `flat`, then its own settings."""
+    _refuse_foreign_keys(layer)
     trail = (*trail, layer.path.resolve())
-    named = {key: value for key, value in layer.table.items() if _is_link(key)}
+    named = {key: value for key, value in layer.table.items() if is_link(key)}
     links = structure(named, _Links, str(layer.path), key=layer.key)
     for name in links.include:
         path = layer.path.parent / name
@@ -116,6 +129,18 @@ def _flatten(
     flat.append(attrs.evolve(layer, table=settings))
 
 
+def _refuse_foreign_keys(layer: Layer) -> None:
+    """Scenarios and the mod's own files are TOML too, and are easily given for a config."""
+    for key in layer.table:
+        with located(layer.path, ".".join(filter(None, (layer.key, key)))):
+            if fold(key) in (*SCENARIO_KEYS, "rules", "seed", "config"):
+                raise InputError("not a setting. It belongs at the top level of a scenario.")
+            if " " in key and not is_setting(key):
+                raise InputError(
+                    "unknown key. `bkstealth config import` converts Cloak and Dagger's own files."
+                )
+
+
 def _overruled(default: Any, below: Any, above: Any) -> Iterator[str]:
     """The keys that one layer changed from the default, and the next changed again."""
     for key, value in below.items():
@@ -130,7 +155,7 @@ def _note(text: str) -> None:
     _log.warning("note: %s", printable(text))
 
 
-def _is_link(key: str) -> bool:
+def is_link(key: str) -> bool:
     """True of near misses too, so that their error suggests the right key."""
     return fold(key).startswith(("datap", "incl"))
 

@@ -22,6 +22,7 @@ from bkstealth.server.config.setting import about
 T = TypeVar("T")
 
 _SHOWN_CHARS = 60
+_FEW_CHOICES = 8
 _LISTED_CHOICES = 24
 
 
@@ -103,8 +104,9 @@ def choose(word: str, choices: Iterable[str], noun: str) -> str:
         return found
     known = list(by_fold.values())
     hint = suggestion(word[:_SHOWN_CHARS], known)
-    if not hint and 0 < len(known) <= _LISTED_CHOICES:
-        hint = f" Choose from {', '.join(known)}."
+    # The nearest of a few choices is often not the one that was meant.
+    if 0 < len(known) <= (_FEW_CHOICES if hint else _LISTED_CHOICES):
+        hint += f" Choose from {', '.join(known)}."
     raise InputError(f"unknown {noun} {word[:_SHOWN_CHARS]!r}.{hint}")
 
 
@@ -163,6 +165,8 @@ def _structure(data: Any, hint: Any, base: Any, place: _Place) -> Any:
             if _fits(data, member):
                 return _structure(data, member, base, place)
         raise place.mismatch(" or ".join(filter(None, (_shape(m)[0] for m in args))), data)
+    if origin is tuple and isinstance(data, Mapping) and _fits(data, args[0]):
+        raise place.error("expected a list of tables, whose heading has [[double brackets]].")
     if not _fits(data, hint):
         raise place.mismatch(_shape(hint)[0], data)
     if origin is Literal:
@@ -252,6 +256,8 @@ def _key_for(spelling: str, keys: Iterable[str], place: _Place) -> str:
     try:
         return choose(spelling, keys, "key")
     except InputError as error:
+        if "." in spelling and fold(spelling.partition(".")[0]) in map(fold, keys):
+            raise place.child(spelling).error("a dotted key is written without quotes.") from None
         # In TOML it is easy to leave a key under the wrong [header].
         homes = [key for key in _all_keys(place.root) if fold(key.split(".")[-1]) == fold(spelling)]
         if not homes:

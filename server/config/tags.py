@@ -11,7 +11,7 @@ from bkstealth.protocol.limits import MAX_TAG_DEPTH
 from bkstealth.protocol.text import short_id
 from bkstealth.server.config.packs import PackFile
 from bkstealth.server.config.plain import structure
-from bkstealth.server.config.vanilla import unknown_entity
+from bkstealth.server.mobs.catalog import unknown_mob
 
 
 def reference(text: str) -> str:
@@ -97,7 +97,7 @@ class Tags:
         if not (tag in self if is_tag else self._id_exists(tag)):
             if not entry.required:
                 return frozenset()
-            cause = self._undefined(tag) if is_tag else unknown_entity(tag)
+            cause = self._undefined(tag) if is_tag else unknown_mob(tag)
             raise InputError(f'{where}: {cause} To skip it, mark it "required": false.')
         if not is_tag:
             return frozenset([entry.id])

@@ -2,16 +2,31 @@
 
 import difflib
 
-from bkstealth.protocol.errors import InputError, suggestion
-from bkstealth.server.mobs.catalog import vanilla_mobs
+from bkstealth.protocol.errors import InputError
+from bkstealth.server.mobs.catalog import unknown_mob, vanilla_mobs
 
 _SKELETONS = "skeleton stray wither_skeleton"
 _ZOMBIES = "zombie husk drowned zombie_villager zombified_piglin zoglin zombie_horse"
 _ILLAGERS = "evoker illusioner pillager vindicator"
 _FISH = "cod salmon pufferfish tropical_fish"
+_ARROWS = "arrow spectral_arrow"
 
-# The tags that group mobs by family. Those after `raiders` come from later versions and Forge.
+# Those after `raiders` come from later versions and Forge.
 _ENTITY_TAGS = {
+    "arrows": _ARROWS,
+    "axolotl_always_hostiles": "drowned elder_guardian guardian",
+    "axolotl_hunt_targets": f"{_FISH} glow_squid squid tadpole",
+    "beehive_inhabitors": "bee",
+    "dismounts_underwater": "camel chicken donkey horse llama mule pig ravager spider strider "
+    "trader_llama zombie_horse",
+    "fall_damage_immune": "allay bat bee blaze cat chicken ghast iron_golem magma_cube ocelot "
+    "parrot phantom shulker snow_golem wither",
+    "freeze_hurts_extra_types": "blaze magma_cube strider",
+    "freeze_immune_entity_types": "polar_bear snow_golem stray wither",
+    "frog_food": "magma_cube slime",
+    "impact_projectiles": f"{_ARROWS} dragon_fireball egg fireball small_fireball snowball "
+    "trident wither_skull",
+    "powder_snow_walkable_mobs": "endermite fox rabbit silverfish",
     "skeletons": _SKELETONS,
     "raiders": f"{_ILLAGERS} ravager witch",
     "zombies": _ZOMBIES,
@@ -60,11 +75,6 @@ def entity_exists(entity: str) -> bool:
     return ":" in entity or entity in _NOT_MOBS or entity in vanilla_mobs()
 
 
-def unknown_entity(entity: str) -> str:
-    hint = suggestion(entity, vanilla_mobs()) or " A modded mob is spelt 'modid:name'."
-    return f"Minecraft 1.20.1 has no mob {entity!r}.{hint}"
-
-
 def check_entity_id(entity: str) -> None:
     if not entity_exists(entity):
-        raise InputError(unknown_entity(entity))
+        raise InputError(unknown_mob(entity))

@@ -57,14 +57,18 @@ def vanilla_mobs() -> Mapping[str, MobType]:
     return {mob: MobType(id=mob, **row) for mob, row in tomllib.loads(text).items()}
 
 
+def unknown_mob(id: str) -> str:
+    hint = suggestion(id, vanilla_mobs())
+    return f"Minecraft 1.20.1 has no mob {id!r}.{hint} A modded mob is spelt 'modid:name'."
+
+
 def mob_type(id: str, config: Config) -> MobType:
     """The type of that id, with the config's changes."""
     id = short_id(id)
     found = vanilla_mobs().get(id)
     if found is None:
         if ":" not in id and id not in config.mobs:
-            hint = suggestion(id, vanilla_mobs()) or " A modded mob is written like 'modid:mob'."
-            raise InputError(f"Unknown mob {id!r}.{hint}")
+            raise InputError(unknown_mob(id))
         found = MobType(id=id)
     if id in config.mobs:
         changes = attrs.asdict(config.mobs[id], filter=lambda _, value: value is not None)

@@ -30,3 +30,20 @@ def test_import_prints_settings_and_notes_apart(tmp_path):
     result = run("import", tmp_path)
     assert tomllib.loads(result.stdout) == {"sound": {"shout_radius": 9}}
     assert "sound calculation cap" in result.stderr
+
+
+def test_check_takes_a_datapack(tmp_path):
+    tag = tmp_path / "pack/data/bkoverhaul/tags/entity_types/perception/keen.json"
+    tag.parent.mkdir(parents=True)
+    tag.write_text('{"values": ["cow"]}')
+    assert "a valid datapack" in run("check", tmp_path / "pack").stdout
+    with pytest.raises(InputError, match="this is a datapack"):
+        run("dump", "--config", tmp_path / "pack")
+    tag.write_text('{"values": ["cow",]}')
+    with pytest.raises(InputError, match="Leave out the last comma"):
+        run("check", tmp_path / "pack")
+
+
+def test_import_prints_a_mobs_traits_on_one_line(tmp_path):
+    (tmp_path / "mob.toml").write_text('"mob detection rules" = ["minecraft:zombie, dl"]')
+    assert '\nzombie = ["deaf", "lazy"]\n' in run("import", tmp_path).stdout

@@ -180,7 +180,6 @@ def test_an_unknown_name_gets_a_suggestion():
         (ALICE.replace(", 1,", ","), r"player\[1\].pos: expected a list of 3"),
         (ALICE + ALICE.replace("alice", "ALICE"), r"player\[2\].name: 'ALICE' is already taken"),
         ("[[player]]", r"player\[1\]: the key 'name' is missing"),
-        ("[player]\nname = 'a'", "player: expected a list, got a table"),
         (ZOMBIE.replace("zombie", "zombi"), "mob 'z': .* Did you mean 'zombie'"),
         ("spawn = [{ pos = [3, 0, 3] }]", r"spawn\[1\].pos: .* inside a wall"),
         (ALICE + "[[at]]\ntick = 1\nwho = 'alise'", r"at\[1\]: who: .* Did you mean 'alice'"),
@@ -220,3 +219,18 @@ def test_modded_things_without_numbers_are_each_noted_once(load, caplog):
     )
     counts = [caplog.text.count(f" mod:{name}") for name in ("gear", "dagger", "plate", "spear")]
     assert counts == [1, 1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[player]\nname = "a"', r"player: .* \[\[double brackets\]\]"),
+        ("crit.base_chance = 0", r"crit: settings go under \[config\]"),
+        ("[[mobs]]", "mobs: .* Did you mean 'mob'"),
+        (ALICE + "armor.helmet = 'iron'", "helmet: .* Choose from .*head"),
+        (ZOMBIE + "route = [[2, 1, 2], [9, 0, 2]]", r"mob 'z': route\[2\]: .* inside a wall"),
+    ],
+)
+def test_usual_slips_are_named(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load(text)

@@ -90,6 +90,11 @@ def test_false_expectations_say_wanted_got_and_why(run, expect, told):
         ('tick = 1, event = { type = "hit", crti = 1, count = 0 }', "event: unknown field 'crti'"),
         ('tick = 1, event = { type = "hit", victim = "y", count = 0 }', "event: victim: unknown"),
         ('tick = 1, who = "alice", hears = { kind = "wlak", count = 0 }', "hears: kind: unknown"),
+        ('tick = 1, who = "z", awareness = "aware"', "awareness: .* Did you mean 'unaware'"),
+        ('tick = 1, who = "z", target = "alise"', "target: .* Did you mean 'alice'"),
+        ('tick = 1, who = "z", target = false', "target: .* Choose from alice, z, none"),
+        ('tick = 1, who = "z", effects = ["asleep"]', "effects: .* Did you mean 'sleep'"),
+        ('tick = 1, event = { type = "hit", cause = "mele", count = 0 }', "event: cause: unknown"),
     ],
 )
 def test_an_expectation_that_cannot_run_is_an_error(run, expect, message):

@@ -126,9 +126,15 @@ def test_attributizer_files_set_armor_stealth(load, caplog):
     assert "the attribute generic.luck, the operation MULTIPLY_BASE" in caplog.text
 
 
-def test_a_pack_with_nothing_for_us_gets_a_note(load, caplog):
-    assert keen(load({KEEN.replace("entity_types", "entities"): values("cow")})) == set()
-    assert "it has no entity tags" in caplog.text
+@pytest.mark.parametrize("slip", [("entity_types", "entities"), ("bkoverhaul", "bkstealth")])
+def test_a_pack_with_nothing_for_us_gets_a_note(load, caplog, slip):
+    assert keen(load({KEEN.replace(*slip): values("cow")})) == set()
+    assert "nothing in it is used" in caplog.text
+
+
+def test_minecrafts_own_tags_can_be_nested(load, caplog):
+    assert keen(load({KEEN: values("#minecraft:frog_food")})) == {"slime", "magma_cube"}
+    assert not caplog.text
 
 
 def test_an_unrelated_broken_tag_does_not_matter(load):
