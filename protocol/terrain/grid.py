@@ -9,8 +9,7 @@ from bkstealth.protocol.compiled import hot_rule
 from bkstealth.protocol.records import Record, Rows, record
 
 AIR = 0
-TILE_SHIFT = 3
-TILE_SIDE = 1 << TILE_SHIFT
+STRIP_STEP = 32
 
 Cell = tuple[int, int, int]
 Point = tuple[float, float, float]
@@ -57,9 +56,10 @@ class Grid(NamedTuple):
     light: NDArray[np.uint8]  # [x, y, z]: sky light * 16 + block light
     states: Rows[BlockState]
     boxes: Rows[Box]
-    # [y, x // 8, z // 8]: bit 8 * (x % 8) + z % 8 is set where a collision box reaches into the
-    # cell. It has one layer more than the map, for the tops of fences.
-    tiles: NDArray[np.int64]
+    # [y, n, x]: bit b is set where a collision box reaches into the cell at z = 32 * n + b, so
+    # neighbours overlap by half. It has a layer more than the map, for the tops of fences, and
+    # 32 more values of x, so that a ray can always read that many.
+    strips: NDArray[np.int64]
 
 
 @hot_rule

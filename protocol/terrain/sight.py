@@ -1,8 +1,8 @@
 """Rays against collision shapes.
 
-`Grid.tiles` says which cells hold anything, 64 to a word, so a ray over open ground is cleared by
-reading a few words. Otherwise the ray is cut into short pieces, and tested exactly against the
-boxes of the marked cells around each piece.
+`Grid.strips` says which cells hold anything, 64 along z to a word. A ray is cut into pieces.
+Each masks one word for every x and layer, in a loop of fixed length that compiles to vector code,
+and is tested exactly against the marked cells that are left.
 
 A ray that only starts or ends on a surface, or slides along a floor, is clear. One that touches an
 edge on its way is stopped, so nothing is seen between blocks that meet at a corner.
@@ -12,16 +12,24 @@ import math
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numpy.typing import NDArray
 
 from bkstealth.protocol.compiled import hot_rule, kernel, rule
-from bkstealth.protocol.terrain.grid import TILE_SHIFT, TILE_SIDE, Cells, Grid, Region
+from bkstealth.protocol.terrain.grid import STRIP_STEP, Cells, Grid, Region
 
-_PIECE_BLOCKS = 4.0
+# With its margins, a piece of a ray touches at most 32 cells along x and z, and three layers.
+_PIECE_BLOCKS = STRIP_STEP - 1.01
+_PIECE_RISE_BLOCKS = 1.99
+_FRACTION_BITS = 32
+_WHOLE = float(1 << _FRACTION_BITS)
 _SLACK = 1e-9
 _MARGIN_BLOCKS = 1e-6
-_EACH_ROW = 0x0101010101010101
+_MARKED_AT_ONCE = 16  # Values of x, which bounds the memory that marking a large map takes.
+
+# The least and greatest z in the first column, and their step to the next, in fixed point; and the
+# first and last bit that count.
+_Band = tuple[int, int, int, int, int]
 
 
 @hot_rule
@@ -53,65 +61,79 @@ def inverse_of(travel: float) -> float:
 
 @kernel
 def _cast(grid: Grid, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float) -> float:
-    tiles = grid.tiles
     size_x, size_y, size_z = grid.cells.shape
-    low_x, high_x = _cells_between(x0, x1, size_x)
-    low_y, high_y = _cells_between(y0, y1, size_y + 1)
-    low_z, high_z = _cells_between(z0, z1, size_z)
-    marked = 0
-    for y in range(low_y, high_y + 1):
-        for tile_x in range(low_x >> TILE_SHIFT, (high_x >> TILE_SHIFT) + 1):
-            tile_z = low_z >> TILE_SHIFT
-            while tile_z <= high_z >> TILE_SHIFT and marked == 0:
-                marked = tiles[np.uint64(y), np.uint64(tile_x), np.uint64(tile_z)]
-                tile_z += 1
-    if marked == 0:
-        return 1.0
-
     dx, dy, dz = x1 - x0, y1 - y0, z1 - z0
-    ray = (x0, y0, z0, inverse_of(dx), inverse_of(dy), inverse_of(dz))
     if not abs(dx) + abs(dy) + abs(dz) < 1 / _SLACK:
         return 0.0
-    piece = _PIECE_BLOCKS / max(abs(dx), abs(dy), abs(dz), _PIECE_BLOCKS)
-    # Only the part of the ray inside the map is walked, however long the rest is.
-    begin, finish = _overlap(ray, -1.0, -1.0, -1.0, size_x + 1.0, size_y + 1.0, size_z + 1.0)
-    begin, finish = max(begin, 0.0), min(finish, 1.0)
-    nearest = 1.0
+    begin, finish, piece = 0.0, 1.0, 1.0
+    longest = max(abs(dx), abs(dz), abs(dy) * (_PIECE_BLOCKS / _PIECE_RISE_BLOCKS))
+    if longest > _PIECE_BLOCKS:
+        # Only the part of the ray inside the map is walked, however long the rest is.
+        ray = (x0, y0, z0, inverse_of(dx), inverse_of(dy), inverse_of(dz))
+        begin, finish = _overlap(ray, -1.0, -1.0, -1.0, size_x + 1.0, size_y + 1.0, size_z + 1.0)
+        begin, finish, piece = max(begin, 0.0), min(finish, 1.0), _PIECE_BLOCKS / longest
+    nearest, strips = 1.0, grid.strips
     while begin < min(finish, nearest):
         end = min(begin + piece, 1.0)
-        low_x, high_x = _cells_between(x0 + dx * begin, x0 + dx * end, size_x)
+        from_x, from_z = x0 + dx * begin, z0 + dz * begin
+        low_x, high_x = _cells_between(from_x, x0 + dx * end, size_x)
         low_y, high_y = _cells_between(y0 + dy * begin, y0 + dy * end, size_y + 1)
-        low_z, high_z = _cells_between(z0 + dz * begin, z0 + dz * end, size_z)
-        begin = end
-        for tile_x in range(low_x >> TILE_SHIFT, (high_x >> TILE_SHIFT) + 1):
-            first_x = tile_x << TILE_SHIFT
-            rows = _bit_range((low_x - first_x) * TILE_SIDE, (high_x + 1 - first_x) * TILE_SIDE, 64)
-            for tile_z in range(low_z >> TILE_SHIFT, (high_z >> TILE_SHIFT) + 1):
-                first_z = tile_z << TILE_SHIFT
-                columns = _bit_range(low_z - first_z, high_z + 1 - first_z, TILE_SIDE)
-                for y in range(low_y, high_y + 1):
-                    marked = tiles[np.uint64(y), np.uint64(tile_x), np.uint64(tile_z)]
-                    marked &= rows & columns * _EACH_ROW
-                    while marked != 0:
-                        bit = trailing_zeros(marked)
-                        marked &= marked - 1
-                        x, z = first_x + (bit >> TILE_SHIFT), first_z + (bit & TILE_SIDE - 1)
-                        nearest = _hit_in_cell(grid, ray, x, y, z, nearest)
+        low_z, high_z = _cells_between(from_z, z0 + dz * end, size_z)
+        begin, strip, first_z = end, np.uint64(low_z // STRIP_STEP), low_z & -STRIP_STEP
+        band = _band(from_x - low_x, from_z - first_z, dx, dz, low_z - first_z, high_z - first_z)
+        layers = np.uint64(low_y), np.uint64((low_y + high_y) >> 1), np.uint64(high_y)
+        columns = 0
+        for column in range(STRIP_STEP):
+            at = np.uint64(low_x + column)
+            marked = strips[layers[0], strip, at] | strips[layers[1], strip, at]
+            marked |= strips[layers[2], strip, at]
+            columns |= (marked & _bits_in(band, column) != 0) << column
+        columns &= (2 << high_x - low_x) - 1
+        before = nearest
+        while columns != 0 and nearest == before:
+            column = trailing_zeros(columns) if dx > 0.0 else 63 - leading_zeros(columns)
+            columns ^= 1 << column
+            ray = (x0, y0, z0, inverse_of(dx), inverse_of(dy), inverse_of(dz))
+            for y in range(low_y, high_y + 1):
+                marked = strips[y, strip, low_x + column] & _bits_in(band, column)
+                while marked != 0:
+                    z = first_z + trailing_zeros(marked)
+                    marked &= marked - 1
+                    nearest = _hit_in_cell(grid, ray, low_x + column, y, z, nearest)
     return nearest
+
+
+@hot_rule
+def _band(x: float, z: float, dx: float, dz: float, low: int, high: int) -> _Band:
+    """The band around the line through (x, z), cut to the bits from `low` to `high`."""
+    if abs(dz) >= 2 * STRIP_STEP * abs(dx):
+        return 0, 2 * STRIP_STEP << _FRACTION_BITS, 0, low, high
+    slope = dz / dx
+    middle, spread = z + slope * (0.5 - x), abs(slope) * (0.5 + _MARGIN_BLOCKS) + _MARGIN_BLOCKS
+    first, last = int((middle - spread) * _WHOLE), int((middle + spread) * _WHOLE)
+    return first, last, int(slope * _WHOLE), low, high
+
+
+@hot_rule
+def _bits_in(band: _Band, column: int) -> int:
+    first, last, slope, low, high = band
+    first = min(max(first + slope * column >> _FRACTION_BITS, low), high)
+    last = min(max(last + slope * column >> _FRACTION_BITS, low), high)
+    return (2 << last) - (1 << first)
+
+
+@hot_rule
+def _held(value: float, low: float, high: float) -> int:
+    """Rounded down and held in a range. NaN, which fails every comparison, comes out as `low`."""
+    value = value if value > low else low
+    return int(value if value < high else high)
 
 
 @hot_rule
 def _cells_between(a: float, b: float, size: int) -> tuple[int, int]:
     """The first and last cell that a range touches, held within the map."""
     low, high = min(a, b) - _MARGIN_BLOCKS, max(a, b) + _MARGIN_BLOCKS
-    last = size - 1.0
-    # Written so that NaN, which fails every comparison, comes out as 0.
-    return int(min(low, last) if low > 0 else 0.0), int(min(high, last) if high > 0 else 0.0)
-
-
-@hot_rule
-def _bit_range(first: int, stop: int, width: int) -> int:
-    return -1 << max(first, 0) & ~(-2 << min(stop, width) - 1)
+    return _held(low, 0.0, size - 1.0), _held(high, 0.0, size - 1.0)
 
 
 @hot_rule
@@ -150,27 +172,28 @@ def _hit_in_cell(
     return nearest
 
 
-def tiles_shape(size: tuple[int, ...]) -> tuple[int, int, int]:
-    return size[1] + 1, -(-size[0] // TILE_SIDE), -(-size[2] // TILE_SIDE)
+def strips_shape(size: tuple[int, ...]) -> tuple[int, int, int]:
+    return size[1] + 1, -(-size[2] // STRIP_STEP), size[0] + STRIP_STEP
 
 
-def mark_tiles(
-    tiles: NDArray[np.int64], cells: Cells, states: NDArray[Any], region: Region
+def mark_strips(
+    strips: NDArray[np.int64], cells: Cells, states: NDArray[Any], region: Region
 ) -> None:
-    """Bring `tiles` up to date for the cells in `region`."""
+    """Bring `strips` up to date for the cells in `region`."""
     xs, ys, zs = region
-    tile_zs = slice(zs.start // TILE_SIDE, -(-zs.stop // TILE_SIDE))
-    whole_zs = slice(tile_zs.start * TILE_SIDE, tile_zs.stop * TILE_SIDE)
+    first, stop = zs.start // STRIP_STEP, -(-zs.stop // STRIP_STEP)
+    whole_zs = slice(first * STRIP_STEP, stop * STRIP_STEP)
     layers_reached = np.ceil(states["top"]).astype(np.uint8)
     lowest = max(ys.start - 1, 0)
-    for tile_x in range(xs.start // TILE_SIDE, -(-xs.stop // TILE_SIDE)):
-        part = cells[tile_x * TILE_SIDE : (tile_x + 1) * TILE_SIDE, lowest : ys.stop + 1, whole_zs]
-        reached = layers_reached.take(part)
-        width, height, length = part.shape
-        marked = np.zeros((TILE_SIDE, height + 1, whole_zs.stop - whole_zs.start), np.bool_)
-        marked[:width, :-1, :length] = reached > 0
-        marked[:width, 1:, :length] |= reached > 1
-        rows = np.packbits(marked, axis=2, bitorder="little").transpose(1, 2, 0)
-        words = np.ascontiguousarray(rows).view("<i8")[:, :, 0]
-        layers = slice(ys.start - lowest, ys.stop + 1 - lowest)
-        tiles[ys.start : ys.stop + 1, tile_x, tile_zs] = words[layers]
+    halves = strips.view("<u4").reshape(*strips.shape, 2)[ys.start : ys.stop + 1]
+    for x in range(xs.start, xs.stop, _MARKED_AT_ONCE):
+        some_xs = slice(x, min(x + _MARKED_AT_ONCE, xs.stop))
+        reached = layers_reached.take(cells[some_xs, lowest : ys.stop + 1, whole_zs])
+        width, height, length = reached.shape
+        marked = np.zeros((width, height + 1, whole_zs.stop - whole_zs.start), np.bool_)
+        marked[:, :-1, :length] = reached > 0
+        marked[:, 1:, :length] |= reached > 1
+        words = np.packbits(marked, axis=2, bitorder="little").view("<u4").transpose(1, 2, 0)
+        words = words[ys.start - lowest : ys.stop + 1 - lowest]
+        halves[:, first:stop, some_xs, 0] = words
+        halves[:, max(first - 1, 0) : stop - 1, some_xs, 1] = words[:, (first == 0) :]

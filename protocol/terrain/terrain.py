@@ -109,13 +109,13 @@ class Terrain:
         if self._grid is None:
             states, everything = self._palette.states, self._region((0, 0, 0), self.size)
             levels = np.zeros(self.size, np.uint8)
-            tiles = np.zeros(sight.tiles_shape(self.size), np.int64)
+            strips = np.zeros(sight.strips_shape(self.size), np.int64)
             lighting.relight(self.cells, levels, states, everything)
-            sight.mark_tiles(tiles, self.cells, states, everything)
+            sight.mark_strips(strips, self.cells, states, everything)
             if self.cells.size > _SHARED_FROM_CELLS:
                 self._snapshots = Snapshot(self.cells), Snapshot(levels)
                 self.cells, levels = (snapshot.copy() for snapshot in self._snapshots)
-            self._grid = Grid(self.cells, levels, states, self._palette.boxes, tiles)
+            self._grid = Grid(self.cells, levels, states, self._palette.boxes, strips)
         return self._grid
 
     def contains(self, x: float, y: float, z: float) -> bool:
@@ -221,7 +221,7 @@ class Terrain:
         else:
             cells, levels = grid.cells.copy(), grid.light.copy()
         twin = Terrain.from_cells(cells, self._palette.copy())
-        twin._grid = grid._replace(cells=twin.cells, light=levels, tiles=grid.tiles.copy())
+        twin._grid = grid._replace(cells=twin.cells, light=levels, strips=grid.strips.copy())
         twin._snapshots, twin._edited_xs = self._snapshots, self._edited_xs.copy()
         twin._checksum = self._checksum
         twin._places, twin._places_by_x = self._places, self._places_by_x.copy()
@@ -284,7 +284,7 @@ class Terrain:
             states = self._palette.states
             grid = self._grid = self._grid._replace(states=states, boxes=self._palette.boxes)
             self._edited_xs[region[0]] = True
-            sight.mark_tiles(grid.tiles, self.cells, states, region)
+            sight.mark_strips(grid.strips, self.cells, states, region)
             traits = lighting.light_traits(states)
             if (traits[before] != traits[after]).any():
                 reach = lighting.reach_of_edit(self.cells, grid.light, states, region)

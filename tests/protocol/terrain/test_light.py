@@ -15,7 +15,7 @@ def test_light_matches_a_naive_flood(seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_edits_leave_the_same_light_and_tiles_as_starting_afresh(seed):
+def test_edits_leave_the_same_light_and_strips_as_starting_afresh(seed):
     dice = random.Random(seed)
     terrain = naive.random_world(seed, (45, 50, 41), fills=200, longest=45)
     terrain.fill(["stone", "oak_slab"][seed % 2], (0, 44, 0), (44, 44, 40))
@@ -28,7 +28,7 @@ def test_edits_leave_the_same_light_and_tiles_as_starting_afresh(seed):
             terrain.set_blocks([(hole, dice.choice(["air", "water", "glass"]))])
         afresh = Terrain.from_bytes(terrain.to_bytes())
         assert_array_equal(terrain.grid.light, afresh.grid.light)
-        assert_array_equal(terrain.grid.tiles, afresh.grid.tiles)
+        assert_array_equal(terrain.grid.strips, afresh.grid.strips)
 
 
 def test_a_torch_fades_by_one_a_block():

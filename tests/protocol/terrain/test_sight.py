@@ -16,10 +16,11 @@ def world(*blocks):
     return terrain
 
 
+@pytest.mark.parametrize("size", [(27, 5, 19), (9, 5, 110)])
 @pytest.mark.parametrize("seed", range(6))
-def test_rays_match_exact_arithmetic(seed):
+def test_rays_match_exact_arithmetic(seed, size):
     dice = random.Random(seed)
-    terrain = naive.random_world(seed, (27, 5, 19), fills=20 + 25 * seed)
+    terrain = naive.random_world(seed, size, fills=20 + 25 * seed)
     boxes = naive.all_boxes(terrain)
     hits = 0
     for number in range(300):
