@@ -9,6 +9,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+import llvmlite.binding
 import numba
 from numba.core import codegen, compiler, types
 from numba.core.types.misc import unliteral
@@ -16,6 +17,10 @@ from numba.core.typing.templates import infer_global
 
 # numba's types hold their dispatchers weakly.
 _dispatchers: list[Any] = []
+
+# A Grid is passed as some forty words. LLVM would push each from memory, which stalls the processor
+# for longer than a ray takes; this has it store them instead. Other processors ignore it.
+llvmlite.binding.set_option("bkstealth", "-no-x86-call-frame-opt")
 
 
 def register_rule(function: Callable[..., Any], **options: Any) -> None:

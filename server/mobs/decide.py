@@ -1,7 +1,8 @@
 """The mobs' phase of a tick."""
 
 from bkstealth.protocol.compiled import hot_rule, kernel
-from bkstealth.protocol.limits import MAX_PLAYERS
+from bkstealth.protocol.limits import MAX_ENTITIES, MAX_PLAYERS
+from bkstealth.protocol.prefetch import ROWS_AHEAD, prefetch
 from bkstealth.protocol.terrain.grid import Grid
 from bkstealth.server.awareness.detection import adapt_eyes, motion_factor
 from bkstealth.server.mobs.fighting import burn_fuse, fight
@@ -68,6 +69,19 @@ def _act(sim: Sim, grid: Grid, minds: Minds, slot: int) -> None:
         keep_apart(sim, minds, slot)
 
 
+@hot_rule
+def _fetch_ahead(sim: Sim, grid: Grid, minds: Minds, slot: int, with_light: bool) -> None:
+    prefetch(sim.bodies, (slot + 2 * ROWS_AHEAD,), 2)
+    prefetch(minds.of, (slot + 2 * ROWS_AHEAD,), 3)
+    soon = min(slot + ROWS_AHEAD, MAX_ENTITIES - 1)
+    mob = sim.bodies[soon]
+    if mob.moved:
+        prefetch(sim.bodies, (soon,), 4)
+        prefetch(minds.of, (soon,), 5)
+    if with_light:
+        prefetch(grid.light, (int(mob.x), int(mob.y), int(mob.z)), 1)
+
+
 @kernel
 def decide(sim: Sim, grid: Grid, minds: Minds) -> None:
     """Set every mob's controls, target and awareness, and list its attacks in `minds.deeds`."""
@@ -77,6 +91,7 @@ def decide(sim: Sim, grid: Grid, minds: Minds) -> None:
         minds.scan_reach = max(minds.scan_reach, motion_factor(detection, sim.bodies[slot].moved))
     eyes_adapt = sim.tick % detection.adapt_ticks == 0
     for slot in range(MAX_PLAYERS, MAX_PLAYERS + sim.other_count):
+        _fetch_ahead(sim, grid, minds, slot, eyes_adapt)
         mob, mind = sim.bodies[slot], minds.of[slot]
         if mob.kind != MOB or not mob.alive:
             continue

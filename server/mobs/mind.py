@@ -60,11 +60,16 @@ class Place(Record):
 
 @record
 class Mind(Record):
-    """What every mob reads in every tick comes first, to share cache lines."""
+    """The first two groups of fields are a cache line each, read for every mob in every tick."""
 
-    senses: Senses
-    order: int  # Among mobs alone: uids also count arrows, which would leak into its timing.
-    ai: int
+    ai: Byte
+    attitude: Byte
+    attack: Byte
+    brightest_hunting_light: Byte
+    spares_gold: bool
+    sees: bool  # Its target, when it last looked.
+    avenging: bool  # Its target has hurt it.
+    owes_revenge: bool  # It could not turn on its attacker when it was hurt.
     mode: int
     until_tick: int  # When the mode next has something to do.
     scan_tick: int
@@ -72,23 +77,21 @@ class Mind(Record):
     attacker: int
     searching_until_tick: int
     fuse_ticks: int
-    attitude: int
-    goal: Place
-    planned_for: Place
+
+    senses: Senses
+    route_count: int
     within: float
     pace: float
     progress_tick: int
+
+    order: int  # Among mobs alone: uids also count arrows, which would leak into its timing.
+    suspect: int  # The player whom the next scan takes only if they are in view.
+    goal: Place
+    planned_for: Place
     plan_tick: int  # The earliest that it plans again.
     thwarted_until_tick: int  # It found no way, and tries again sooner only if its target moves.
     progress: Place  # Where it was at the last check for being stuck.
     setbacks: int
-    suspect: int  # The player whom the next scan takes only if they are in view.
-    attack: int
-    brightest_hunting_light: int
-    spares_gold: bool
-    sees: bool  # Its target, when it last looked.
-    avenging: bool  # Its target has hurt it.
-    owes_revenge: bool  # It could not turn on its attacker when it was hurt.
     attacked_tick: int
     glance_tick: int
     seen_tick: int
@@ -102,7 +105,6 @@ class Mind(Record):
     post_yaw: float
     post_pitch: float
     route_first: int
-    route_count: int
     route_next: int
 
 
@@ -134,6 +136,7 @@ class Deed(Record):
 
 @record
 class Minds(Record):
+    of: Annotated[Rows[Mind], MAX_ENTITIES]  # First, so that each starts a cache line.
     hard: bool  # The difficulty.
     deed_count: int
     queue_start: int
@@ -141,7 +144,6 @@ class Minds(Record):
     search_credit: int
     scan_reach: float  # The largest share of its follow range at which a mob can notice anyone.
     sighting: Sighting
-    of: Annotated[Rows[Mind], MAX_ENTITIES]
     trails: Annotated[Rows[Trail], MAX_ENTITIES]
     profiles: Annotated[Rows[Profile], MAX_PLAYERS]
     route_points: Annotated[Rows[Place], MAX_ROUTE_POINTS]

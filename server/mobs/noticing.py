@@ -183,7 +183,7 @@ def forget(sim: Sim, grid: Grid, minds: Minds, gone: int) -> None:
     """Clear a slot from every mind, before somebody else takes it."""
     for slot in range(MAX_PLAYERS, MAX_PLAYERS + sim.other_count):
         mob, mind = sim.bodies[slot], minds.of[slot]
-        if mob.kind == MOB and mob.alive:
+        if gone in (mob.target, mind.attacker, mind.suspect) and mob.kind == MOB and mob.alive:
             if mob.target == gone:
                 drop_target(sim, mob, mind, LEAVING)
             if mind.attacker == gone:

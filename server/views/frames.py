@@ -7,6 +7,7 @@ entities that the viewer cannot see.
 from bkstealth.protocol.angles import sin_cos
 from bkstealth.protocol.compiled import hot_rule, kernel, rule
 from bkstealth.protocol.limits import MAX_ENTITIES, MAX_MOVED_DOORS, MAX_VISIBLE_ENTITIES, MIB
+from bkstealth.protocol.prefetch import ROWS_AHEAD, prefetch
 from bkstealth.protocol.records import Rows
 from bkstealth.protocol.terrain.grid import Grid
 from bkstealth.protocol.wire import MOVE_ROW_LENGTH, POSITION_STEPS_PER_BLOCK, YAW_STEPS_PER_TURN
@@ -64,6 +65,7 @@ from bkstealth.server.world.state import NOBODY, Sim, nth_slot
 
 # More than MAX_VISIBLE_ENTITIES whole entities take, with the longest ids that are allowed.
 _LARGEST_FRAME_BYTES = 8 * MIB
+_RECORD_LINES = 6  # All of a Body, or of a Face.
 _MSGPACK_TRUE = 0xC3
 _MSGPACK_EMPTY_MAP = 0x80
 
@@ -96,6 +98,9 @@ def _look_around(sim: Sim, grid: Grid, views: ViewState, index: int) -> tuple[in
         candidates = gather(sim, sim.bodies[viewer.player].x, sim.bodies[viewer.player].z, radius)
     for n in range(candidates):
         slot = nth_slot(sim, n) if viewer.truth else sim.nearby[n]
+        soon = sim.nearby[min(n + ROWS_AHEAD, candidates - 1)]
+        prefetch(sim.bodies, (soon,), _RECORD_LINES)
+        prefetch(views.faces, (soon,), _RECORD_LINES)
         if slot == viewer.player or not sim.bodies[slot].visible:
             continue
         shown = TRUTH

@@ -67,6 +67,7 @@ class Change(Record):
 
 @record
 class ViewState(Record):
+    faces: Annotated[Rows[Face], MAX_ENTITIES]  # First, so that each starts a cache line.
     frame: int
     passes: int
     with_sounds: bool
@@ -88,7 +89,6 @@ class ViewState(Record):
     doors: Annotated[Rows[Annotated[Rows[Byte], MAX_MOVED_DOORS]], MAX_VIEWERS]
     # Viewer times MAX_MOVED_DOORS plus door, for each whose belief was just put right.
     door_sightings: Annotated[Rows[int], 4 * MAX_MOVED_DOORS]
-    faces: Annotated[Rows[Face], MAX_ENTITIES]
     in_view: Annotated[Rows[int], MAX_ENTITIES]
     newcomers: Annotated[Rows[int], MAX_ENTITIES]
     vanished: Annotated[Rows[int], MAX_VISIBLE_ENTITIES]

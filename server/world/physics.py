@@ -3,6 +3,8 @@
 import math
 
 from bkstealth.protocol.compiled import hot_rule, kernel, rule
+from bkstealth.protocol.limits import MAX_ENTITIES
+from bkstealth.protocol.prefetch import ROWS_AHEAD, prefetch
 from bkstealth.protocol.terrain.grid import Grid, state_at
 from bkstealth.protocol.wire import CROUCHING_EYE_BLOCKS, STANDING_EYE_BLOCKS
 from bkstealth.server.world.collision import TOUCH_BLOCKS, collide, is_clear, keep_on_edge
@@ -217,10 +219,21 @@ def _count_footsteps(sim: Sim, body: Body, controls: Controls) -> None:
         controls.step_tick = sim.tick
 
 
+@hot_rule
+def _fetch_ahead(sim: Sim, grid: Grid, slot: int) -> None:
+    prefetch(sim.bodies, (slot + 2 * ROWS_AHEAD,), 4)
+    soon = sim.bodies[min(slot + ROWS_AHEAD, MAX_ENTITIES - 1)]
+    if soon.moved:
+        for y in range(int(soon.y) - 1, int(soon.y) + 2):
+            prefetch(grid.cells, (int(soon.x - 0.5), y, int(soon.z)), 1)
+            prefetch(grid.cells, (int(soon.x + 0.5), y, int(soon.z)), 1)
+
+
 @kernel
 def move_bodies(sim: Sim, grid: Grid) -> None:
     for n in range(sim.player_count + sim.other_count):
         slot = nth_slot(sim, n)
+        _fetch_ahead(sim, grid, slot)
         body = sim.bodies[slot]
         if not body.alive or body.kind == MISSILE:
             continue

@@ -34,10 +34,12 @@ MAX_OBSTACLES = 8192
 
 @record
 class Body(Record):
-    """A player, mob or projectile. Set its direction with `space.face`."""
+    """A player, mob or projectile. Set its direction with `space.face`.
+
+    Each group of fields is a cache line, and those that are read most often come first.
+    """
 
     kind: int
-    uid: int  # Counts up from 1 in spawn order, and is never reused.
     alive: bool
     visible: bool  # False for spectators, and for the dead once their body has gone.
     anchored: bool  # Never moves: a dummy, or a stuck arrow.
@@ -50,47 +52,52 @@ class Body(Record):
     in_web: bool
     climbing: bool
     drowns: bool
+    wears_gold: bool
+    effects: int
+    target: int  # A mob's: a slot, or NOBODY.
+    awareness: int  # A mob's: an index into wire.AWARENESS_STATES.
+    water_depth: float
+    eye: float
+
     x: float
     y: float
     z: float
+    moved: float  # Horizontal blocks in the last tick.
+    air_ticks: int
+    jump_wait_ticks: int
+    placed_tick: int  # When it last spawned or was teleported.
+    fall_blocks: float
+
     vx: float
     vy: float
     vz: float
-    width: float
-    height: float
-    eye: float
-    sin_yaw: float
-    cos_yaw: float
     forward: float  # Movement input, -1 to 1. A mob sets both this and `speed` to its pace.
     left: float
     speed: float
-    moved: float  # Horizontal blocks in the last tick.
-    fall_blocks: float
-    water_depth: float
-    jump_wait_ticks: int
-    air_ticks: int
-    effects: int
-    using: int
-    yaw: float
-    pitch: float
+    sin_yaw: float
+    cos_yaw: float
+
+    width: float
+    height: float
     look_x: float
     look_y: float
     look_z: float
+    yaw: float
+    pitch: float
+    using: int
+
+    uid: int  # Counts up from 1 in spawn order, and is never reused.
     health: float
     luck: float
     stealth: float  # Cloak and Dagger's attribute.
     worn_armor: float
     worn_pieces: int
-    wears_gold: bool
     drain_factor: float  # 0 for those who never drain a meter.
     rank: int
-    target: int  # A mob's: a slot, or NOBODY.
-    awareness: int  # A mob's: an index into wire.AWARENESS_STATES.
     swing_tick: int
     hurt_tick: int
     revealed_tick: int
     owner: int  # A projectile's: the uid that it passes through while leaving.
-    placed_tick: int  # When it last spawned or was teleported.
     gravity: float  # A projectile's, in blocks per tick squared.
     seed: int
     rolls: int
@@ -199,6 +206,7 @@ class Collider(Record):
 
 @record
 class Sim(Record):
+    bodies: Annotated[Rows[Body], MAX_ENTITIES]  # First, so that each starts a cache line.
     tick: int
     bk: bool
     cloak: bool
@@ -216,7 +224,6 @@ class Sim(Record):
     edited_tick: int  # When a block last changed.
     layout: int  # Counts up whenever any body appears, goes or moves.
     config: Config
-    bodies: Annotated[Rows[Body], MAX_ENTITIES]
     controls: Annotated[Rows[Controls], MAX_PLAYERS]
     hiders: Annotated[Rows[Hider], MAX_PLAYERS]
     # trusts[a][b]: player a has listed player b.
