@@ -56,11 +56,12 @@ def hit(
     armor: Annotated[str, typer.Option(help="The victim's armour set.")] = "none",
     victim_tier: Annotated[int, typer.Option(min=0, max=4, help="A player victim's tier.")] = 0,
     awareness: Annotated[
-        Literal["unaware", "distracted", "alert"],
-        typer.Option(case_sensitive=False, help="A mob victim's state, traits permitting."),
-    ] = "unaware",
+        Literal["unaware", "distracted", "alert"] | None,
+        typer.Option(case_sensitive=False, help="A mob victim's state; by default unaware."),
+    ] = None,
     jump: Annotated[bool, typer.Option("--jump", help="A jump attack.")] = False,
     sharpness: Annotated[int, typer.Option(help="The weapon's level of it.")] = 0,
+    power: Annotated[int, typer.Option(help="The bow's level of it.")] = 0,
     keen: Annotated[int, typer.Option(help="Its level on each of your four pieces.")] = 0,
     vicious: Annotated[int, typer.Option(help="Its level on each of your four pieces.")] = 0,
     rules: Rules = "both",
@@ -75,7 +76,7 @@ def hit(
     enchanted = {"set": "iron", "keen": keen, "vicious": vicious}
     question = HitQuestion(
         tier=tier,
-        kit=kit_of(weapon=weapon, sharpness=sharpness, armor=enchanted),
+        kit=kit_of(weapon=weapon, sharpness=sharpness, power=power, armor=enchanted),
         jump=jump,
         victim=victim,
         victim_kit=kit_of(armor=armor),

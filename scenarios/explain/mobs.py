@@ -14,13 +14,13 @@ from bkstealth.scenarios.explain.staging import (
     Answer,
     facing_you,
     hold_keys,
-    meter_at,
+    meter_for,
     stage,
     without_meter_updates,
 )
 from bkstealth.server.config.root import Config
 from bkstealth.server.stealth.meter import is_blinded
-from bkstealth.server.world.entities import Mob
+from bkstealth.server.world.entities import Mob, Player
 from bkstealth.server.world.setup import Kit, PlayerSetup, Rules
 from bkstealth.server.world.state import NEVER_BLINDED
 
@@ -71,7 +71,7 @@ def explain_range(config: Config, rules: Rules, question: RangeQuestion) -> Answ
         yaw=FACING_YOU,
         kit=question.kit,
         stealth=question.stealth,
-        meter=meter_at(config, question.tier),
+        meter=meter_for(config, rules, question.tier),
         effects=_effect("invisibility", question.invisible),
     )
     other = facing_you(config, question.mob, gap_blocks=12)
@@ -88,18 +88,28 @@ def explain_range(config: Config, rules: Rules, question: RangeQuestion) -> Answ
     hold_keys(world, (*keys.get(question.motion, ()), *sneak), _FULL_SPEED_TICKS)
     world.herd.minds.of[mob.slot].senses.adapted_light = question.mob_light
     factors = world.herd.range_factors(mob, player)
-    data = {
-        "mob": mob.type,
-        **attrs.asdict(factors),
-        "blinded": is_blinded(mob.body, player.hider.tier),
-    }
-    if data["blinded"]:
-        verdict = (
-            f"{mob.type}: blinded by tier {player.hider.tier}, so it cannot find you. Otherwise:"
-        )
+    blinded = is_blinded(mob.body, player.hider.tier)
+    truce = _truce(mob, player, question.mob_light)
+    data = {"mob": mob.type, **attrs.asdict(factors), "blinded": blinded, "hunts": not truce}
+    if blinded:
+        verdict = f"blinded by tier {player.hider.tier}, so it cannot find you. Otherwise:"
+    elif truce:
+        verdict = f"{truce}. Otherwise:"
     else:
-        verdict = f"{mob.type}: notices you within {factors.range:.4g} blocks"
-    return Answer(data, [verdict, *factors.lines()])
+        verdict = f"notices you within {factors.range:.4g} blocks"
+    return Answer(data, [f"{mob.type}: {verdict}", *factors.lines()])
+
+
+def _truce(mob: Mob, player: Player, mob_light: int) -> str:
+    """Why the mob leaves the player alone at any range, or nothing if it does not."""
+    kind = mob.kind
+    if kind.attitude != "hostile":
+        return f"{kind.attitude}, so it never hunts you unprovoked"
+    if mob_light > kind.brightest_hunting_light:
+        return f"hunts only at light {kind.brightest_hunting_light} or less"
+    if kind.spares_gold and player.body.wears_gold:
+        return "leaves you alone, since you wear gold"
+    return ""
 
 
 def _effect(effect: Effect, wanted: bool) -> tuple[Effect, ...]:

@@ -5,13 +5,15 @@ from typing import Any
 
 import attrs
 
+from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.inputs import Input
 from bkstealth.protocol.terrain.terrain import Terrain
 from bkstealth.protocol.text import short_id
 from bkstealth.protocol.wire import Key
 from bkstealth.scenarios.gear import Gear
+from bkstealth.server.combat.items import item_id
 from bkstealth.server.config.load import with_overrides
-from bkstealth.server.config.plain import structure
+from bkstealth.server.config.plain import located, structure
 from bkstealth.server.config.root import Config
 from bkstealth.server.mobs.catalog import mob_type
 from bkstealth.server.stealth.meter import tier_settings
@@ -37,7 +39,11 @@ class Answer:
 
 def kit_of(**keys: object) -> Kit:
     """A kit from a scenario's keys, such as weapon and armor. A None is left out."""
-    return structure(keys, Gear, "").kit(Kit())
+    kit = structure(keys, Gear, "").kit(Kit())
+    if kit.weapon:
+        with located("--weapon"):
+            item_id(kit.weapon)
+    return kit
 
 
 def stage(
@@ -79,6 +85,16 @@ def hold_keys(world: World, keys: tuple[Key, ...], ticks: int) -> None:
 
 def meter_at(config: Config, tier: int) -> float:
     return tier_settings(config, tier).enter if tier else 0.0
+
+
+def meter_for(config: Config, rules: Rules, tier: int) -> float:
+    """The meter of a player who is asked about at this tier."""
+    meter = meter_at(config, tier)
+    if tier and rules == "cloak":
+        raise InputError("There are no tiers under --rules cloak.")
+    if meter > config.meter.max:
+        raise InputError(f"Tier {tier} is never reached: tier{tier}.enter is above meter.max.")
+    return meter
 
 
 def without_meter_updates(config: Config) -> Config:

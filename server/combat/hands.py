@@ -14,8 +14,8 @@ from bkstealth.server.world.state import BOW, DISABLED, KEY_BITS, NOTHING, SHIEL
 if TYPE_CHECKING:
     from bkstealth.server.world.world import World
 
+FULL_DRAW_SPEED = 3.0
 _LEAST_BOW_POWER = 0.1
-_FULL_DRAW_SPEED = 3.0
 _SHIELD_DISABLED_TICKS = 100
 
 
@@ -78,7 +78,7 @@ def _release_bow(world: World, player: Player) -> None:
     player.gear.arrows -= 1
     world.restyle(player)
     aim = body.look_x, body.look_y, body.look_z
-    missiles.shoot_arrow(world, player, aim, _FULL_DRAW_SPEED * power, 1.0, power == 1.0)
+    missiles.shoot_arrow(world, player, aim, FULL_DRAW_SPEED * power, 1.0, power == 1.0)
 
 
 def _cast(world: World, player: Player, item: str, spell: Spell) -> None:

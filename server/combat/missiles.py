@@ -46,9 +46,18 @@ def shoot_arrow(
     body.revealed_tick = world.tick
     make_cue(world, "bow", "entity.arrow.shoot", shooter.pos, shooter)
     if arrow := _launch(world, shooter, "arrow", (vx, vy, vz), _ARROW_LIFE_TICKS):
-        level = shooter.gear.power
-        arrow.damage_per_speed = _ARROW_DAMAGE_PER_SPEED + (0.5 * level + 0.5 if level else 0.0)
+        arrow.damage_per_speed = damage_per_speed(shooter.gear.power)
         arrow.body.gravity, arrow.fully_drawn = _ARROW_GRAVITY, fully_drawn
+
+
+def damage_per_speed(power_level: int) -> float:
+    return _ARROW_DAMAGE_PER_SPEED + (0.5 * power_level + 0.5 if power_level else 0.0)
+
+
+def arrow_damages(speed: float, per_speed: float, fully_drawn: bool) -> range:
+    """What an arrow may deal, each as likely as the others."""
+    least = math.ceil(speed * per_speed)
+    return range(least, least + (least // 2 + 2 if fully_drawn else 1))
 
 
 def cast_bolt(world: World, caster: Actor, item: str, spell: Spell) -> None:
@@ -127,10 +136,10 @@ def _hit_of(world: World, missile: Missile, victim: Actor) -> hits.Hit:
         cause = hits.PIERCING_SPELL if spell.pierces else hits.SPELL
         damage = spell.damage * world.config.spells.damage_multiplier
         return hits.Hit(victim, missile.owner, cause, damage, origin=origin)
-    damage = math.ceil(_length((body.vx, body.vy, body.vz)) * missile.damage_per_speed)
-    if missile.fully_drawn:
-        damage += int(roll(missile.owner.body) * (damage // 2 + 2))
-    return hits.Hit(victim, missile.owner, hits.ARROW, damage, origin=origin)
+    speed = _length((body.vx, body.vy, body.vz))
+    damages = arrow_damages(speed, missile.damage_per_speed, missile.fully_drawn)
+    luck = int(roll(missile.owner.body) * len(damages)) if missile.fully_drawn else 0
+    return hits.Hit(victim, missile.owner, hits.ARROW, damages[luck], origin=origin)
 
 
 def _report_miss(world: World, missile: Missile) -> None:

@@ -105,9 +105,43 @@ def test_range_says_when_a_tier_blinds_the_mob():
         ("hit --victim cow --victim-tier 1", "only a player has a tier"),
         ("hit --weapon spell_sleep", "no direct damage"),
         ("hit --keen 5", "up to level 4"),
+        ("hit --awareness alert", "only a mob has it"),
+        ("hit --tier 4 --rules cloak", "no tiers under"),
+        ("hit --tier 4 --set meter.max=90", "Tier 4 is never reached"),
         ("range player", "no detection range"),
     ],
 )
 def test_bad_questions(line, message):
     with pytest.raises(InputError, match=message):
         text(line)
+
+
+def test_a_bow_shows_every_roll_of_a_full_draw():
+    answer = data("hit --weapon bow --tier 4")
+    assert [one["damage"] for one in answer["outcomes"]] == pytest.approx(
+        [2.8 * base for base in range(6, 11)]
+    )
+    assert answer["mean"] == pytest.approx(2.8 * 8)
+    assert "6 to 10 damage" in text("hit --weapon bow")
+    assert "15 to 23 damage" in text("hit --weapon bow --power 5")
+
+
+def test_a_hit_says_why_a_mob_gave_no_bonus():
+    assert "cow is vigilant" in text("hit --victim cow")
+    assert "always alert" in text("hit --victim warden")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hunts"),
+    [
+        ("cow", False),
+        ("enderman", False),
+        ("spider --light 12", False),
+        ("spider --light 11", True),
+        ("piglin --armor gold", False),
+        ("piglin --armor iron", True),
+    ],
+)
+def test_range_says_when_a_mob_does_not_hunt(arguments, hunts):
+    assert data(f"range {arguments}")["hunts"] == hunts
+    assert ("notices you" in text(f"range {arguments}")) == hunts
