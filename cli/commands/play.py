@@ -89,12 +89,12 @@ def play(
 
     def start(scenario: str) -> Sitting:
         options = [f"{option}={value}" for option, value in served.items() if value is not None]
-        seats = _open_seats(scenario)
-        player = name or ("spectator" if spectate else seats[0] if seats else _login_name())
-        if seats and name is not None and not spectate:
-            options.append(f"--seat={name}")
+        built_in = not Path(scenario).is_file()
+        player = name or ("spectator" if spectate else _default_player(scenario, built_in))
+        if not spectate:
+            options.append(f"--seat={player}")
         hosting = Hosting(host or "127.0.0.1", port or 0, password, tuple(options))
-        coached = scenario.lower() == "tutorial" and not (spectate or Path(scenario).is_file())
+        coached = scenario.lower() == "tutorial" and built_in and not spectate
         return Sitting(lambda: SoloSource(scenario, player, hosting, spectate), coached)
 
     if connect is not None:
@@ -126,8 +126,14 @@ def _login_name() -> str:
     return "player"
 
 
-def _open_seats(scenario: str) -> list[str]:
-    """The scenario's players that no bot plays. Loading it whole would wait on the compiler."""
+def _default_player(scenario: str, built_in: bool) -> str:
+    """The scenario's first player that no bot plays, or else the user's own name."""
     from bkstealth.scenarios.load import read_scenario
 
-    return [player.name for player in read_scenario(scenario)[0].player if player.bot is None]
+    # Loading it whole would wait on the compiler.
+    file, login = read_scenario(scenario)[0], _login_name()
+    seat = next((player.name for player in file.player if player.bot is None), login)
+    taken = {player.name.lower() for player in file.player}
+    taken |= {mob.name.lower() for mob in file.mob if mob.name}
+    # A friend would read "you won the game" as news of their own.
+    return login if built_in and seat == "you" and login.lower() not in taken else seat

@@ -28,6 +28,7 @@ class Attention:
         self.examining = False
         self.cones = False
         self.beacon: Beacon | None = None
+        self._examined: Entity | None = None
         self._followed_uid: int | None = None
         self._free = False
         self._focus = Point(0.0, 0.0, 0.0)
@@ -81,6 +82,8 @@ class Attention:
         self._level_shift = level - self._level
         focus = (self._focus.x, self._focus.z)
         self.window = follow(self.window, focus, level, (columns, rows), size)
+        if self.examining and self._examined is not None and self._examined.visible:
+            self.put_cursor_on(self._examined)
         if self.examining and self.cursor is not None:
             self.window = self.window.reaching(*self.cursor)
         return self.window
@@ -89,7 +92,17 @@ class Attention:
         if self.ground is not None:
             size_x, _, size_z = self.ground.terrain.size
             x, z = Window(0, 0, size_x, size_z).clamp(x, z)
-        self.cursor = math.floor(x), math.floor(z)
+        self.cursor, self._examined = (math.floor(x), math.floor(z)), None
+
+    def put_cursor_on(self, entity: Entity) -> None:
+        """It keeps up with the creature until it is moved."""
+        self.put_cursor(entity.x, entity.z)
+        self._examined = entity
+
+    def move_cursor(self, direction: Direction, blocks: int) -> None:
+        assert self.cursor is not None
+        (x, z), (dx, dz) = self.cursor, direction
+        self.put_cursor(x + dx * blocks, z + dz * blocks)
 
     def creature_at(self, picture: Picture, x: int, z: int) -> Entity | None:
         """The one nearest to a block's middle, if it is as good as in that block."""

@@ -18,6 +18,8 @@ from bkstealth.clients.terminal.source import Message, Source
 from bkstealth.clients.terminal.tutorial import Coach
 from bkstealth.protocol.inputs import Input
 
+_LONGEST_LOGGED_REPLY_LINES = 4
+
 
 class Exits(NamedTuple):
     """The ways out of a game. Only one that the title screen began can go back to it."""
@@ -76,7 +78,7 @@ class Game:
             case "tick":
                 self._read_tick()
             case "reply":
-                self.journal.say(message["text"], colors.GREEN if message["ok"] else colors.ORANGE)
+                self._read_reply(message)
             case "error":
                 self.complain(message["message"])
             case "welcome" if self.started and self.source.progress is None:
@@ -84,6 +86,12 @@ class Game:
                     self._forget()
                     self.source.send(Input(hold=()))
                 self.journal.say("Reconnected.", colors.GREEN)
+
+    def _read_reply(self, reply: Message) -> None:
+        answer = Span(reply["text"], colors.GREEN if reply["ok"] else colors.ORANGE)
+        self.journal.say(answer.text, answer.color)
+        if len(answer.text.splitlines()) > _LONGEST_LOGGED_REPLY_LINES:
+            self.open_panel(Pager("The server says", lambda width: wrap(answer, width), False))
 
     def _forget(self) -> None:
         """Drop all that was timed by a clock which has since jumped."""
@@ -95,10 +103,26 @@ class Game:
         self._has_view = True
         self.journal.read_tick()
         self._coach()
-        if any(event["type"] == "round_start" for event in self.picture.events):
+        news = {event["type"] for event in self.picture.events}
+        if "round_start" in news:
             self.pilot.stop()
         if self.role == "playing":
             self.pilot.steer()
+        if "game_end" in news and self.is_over:
+            self.source.pause(True)
+
+    @property
+    def is_over(self) -> bool:
+        """Whether a solo game has ended. The next waits, so that there is time to read why."""
+        ended = any(outcome["type"] == "game_end" for outcome in self.journal.outcomes)
+        return ended and self.source.solo and self.role == "playing"
+
+    def play_again(self) -> None:
+        """Let the clock go, and skip what is left of the break."""
+        score = self.journal.score
+        self.source.pause(False)
+        if score and (ticks := (score["ends"] or 0) - self.picture.tick) > 0:
+            self.source.skip(ticks)
 
     def _coach(self) -> None:
         score = self.journal.score
@@ -181,14 +205,14 @@ class Game:
 
     def choose(self, entity: Entity) -> None:
         if self.attention.examining:
-            self.attention.put_cursor(entity.x, entity.z)
+            self.attention.put_cursor_on(entity)
         if self.picture.status.spectator:
             self.attention.follow(entity)
         else:
             self.pilot.lock = entity
 
     def known_names(self) -> set[str]:
-        """For completion: only whom you have seen, heard from or listed."""
+        """For completion: only the others whom you have seen, heard from or listed."""
         picture = self.picture
         sides = [side["name"] for side in self.journal.score["sides"]] if self.journal.score else []
-        return {*self.journal.names_met, *picture.status.allies, *sides, picture.welcome.name}
+        return {*self.journal.names_met, *picture.status.allies, *sides} - {picture.welcome.name}

@@ -15,6 +15,7 @@ _LABEL_COLUMNS = 10
 _READING_COLUMNS = 14
 _MAX_BAR_COLUMNS = 50
 _BEAT_SHOWN_TICKS = 5
+_TERSE_LETTERS = 3
 _TREND_ARROWS = {"rising": "▲", "falling": "▼"}
 
 
@@ -71,22 +72,23 @@ def _paint_bar(row: Canvas, stealth: StealthInfo, meter: float, tier: int, watch
 
 
 def _hotbar(picture: Picture, width: int) -> Line:
-    """Items by name, or only the held one by name where they would not all fit."""
+    """Items by name, and all but the held one by fewer letters where they would not fit."""
     status, held = picture.status, picture.me.slot
     line: Line = []
-    for letters in (12, 5, 3, 0):
+    for letters in (12, 5, _TERSE_LETTERS, 0):
         line = []
         for slot, item in enumerate(status.hotbar):
             if item is None and slot != held:
                 continue
             name = words.item_name(item or "fist")
             name = name if slot == held else name[:letters]
-            if item and words.is_bow(item) and name:
+            roomy = slot == held or letters > _TERSE_LETTERS
+            if item and words.is_bow(item) and roomy:
                 name += f" {status.arrows}"
             if slot == held:
                 line.append(Span(f" {slot + 1} {name} ", colors.TEXT, BOLD | REVERSE))
             else:
-                line += [Span(f" {slot + 1} ", colors.GOLD), Span(f"{name} ".lstrip())]
+                line += [Span(f" {slot + 1}", colors.GOLD), Span(f" {name} " if roomy else name)]
         if line_width(line) <= width:
             break
     return line

@@ -17,8 +17,10 @@ from bkstealth.clients.terminal.colors import Rgb
 Event = dict[str, Any]
 
 BEAT_TICKS = {"slow": 24, "medium": 14}
+# What the score says in these is shown while it lasts. In the log it would outlive its truth.
+IDLE_PHASES = ("waiting", "break")
 
-_LOG_LINES = 500
+_LOG_ENTRIES = 500
 _MAX_MARKS = 64
 _CUE_TICKS = 60
 _SOUND_TICKS = 30
@@ -63,12 +65,12 @@ class Journal:
 
     def __init__(self, picture: Picture, play: Callable[[Cue], None]) -> None:
         self.picture = picture
-        self.log: collections.deque[Entry] = collections.deque(maxlen=_LOG_LINES)
+        self.log: collections.deque[Entry] = collections.deque(maxlen=_LOG_ENTRIES)
         self.marks: dict[object, Mark] = {}
         self.names_met: set[str] = set()
         self.full_health: dict[str, float] = {"player": 20.0}
         self.score: Event | None = None
-        self.outcome: Event | None = None
+        self.outcomes: list[Event] = []  # the round's end, and then the game's
         self.death = ""
         self.hurt_tick = self.beat_tick = -_CUE_TICKS
         self._play = play
@@ -82,12 +84,11 @@ class Journal:
         return self._cue if fresh else None
 
     def say(self, text: str, color: Rgb = colors.TEXT) -> None:
-        for line in text.splitlines():
-            if self.log and self.log[-1].text == line:
-                self.log[-1].repeats += 1
-                self.log[-1].tick = self.picture.tick
-            else:
-                self.log.append(Entry(line, color, self.picture.tick))
+        if self.log and self.log[-1].text == text:
+            self.log[-1].repeats += 1
+            self.log[-1].tick = self.picture.tick
+        elif text:
+            self.log.append(Entry(text, color, self.picture.tick))
 
     def read_tick(self) -> None:
         picture = self.picture
@@ -153,20 +154,20 @@ class Journal:
                 self.death = event["text"]
                 self.say(self.death, colors.RED)
             case "respawn" | "round_start":
-                self.death, self.outcome, self.marks = "", None, {}
+                self.death, self.outcomes, self.marks = "", [], {}
                 if not self.log or self.log[-1].text != event.get("text"):
                     self.say(event.get("text", ""), colors.GOLD)
             case "refused":
                 self.say(event["reason"], colors.ORANGE)
             case "chat":
                 self.names_met.update(filter(None, [event["from"]]))
-                # One entry, so that a line break cannot pass for another speaker.
+                # One line, so that a line break cannot pass for another speaker.
                 said = " ".join(event["text"].splitlines())
                 self.say(f"<{event['from'] or 'server'}> {said}", colors.WHITE)
             case "score":
                 self._read_score(event)
             case "round_end" | "game_end":
-                self.outcome = event
+                self.outcomes.append(event)
                 self.say(event["text"], colors.GOLD)
             case "reveal":
                 self._mark_bearing(event["bearing"], 7.0, f"<{event['name']}>", colors.PINK)
@@ -183,7 +184,7 @@ class Journal:
 
     def _read_score(self, event: Event) -> None:
         said = [self.score and self.score["text"], self.log and self.log[-1].text]
-        if event["text"] not in said:
+        if event["text"] not in said and event["phase"] not in IDLE_PHASES:
             self.say(event["text"], colors.GOLD)
         self.score = event
 

@@ -52,7 +52,8 @@ class MapView:
         ground = self._paint_ground(canvas, picture, window)
         creatures = attention.creatures(picture)[:_MAX_FIGURES]
         if attention.cones:
-            _paint_cones(canvas, ground, picture, creatures)
+            followed = target if picture.status.spectator else None
+            _paint_cones(canvas, ground, picture, creatures, followed)
         _paint_edges(canvas, journal)
         if destination is not None and not isinstance(destination, Entity):
             x, _, z = position_of(destination)
@@ -64,8 +65,11 @@ class MapView:
         for mark in journal.marks.values():
             if mark.underfoot:
                 _paint_mark(canvas, window, mark)
-        for entity in creatures:
-            _paint_thought(canvas, window, picture, entity, entity is target)
+        for entity in reversed(creatures):
+            if window.holds(entity.x, entity.z):
+                _paint_thought(canvas, window, picture, entity, entity is target)
+            elif words.drains(picture, entity) and not picture.status.spectator:
+                _paint_beyond_edge(canvas, window, picture, entity)
         for mark in journal.marks.values():
             if not mark.underfoot:
                 _paint_mark(canvas, window, mark)
@@ -125,12 +129,22 @@ def _cone(ground: Ground, picture: Picture, entity: Entity, degrees: float) -> M
     return ground.in_sight(eye, within, CROUCHING_EYE_BLOCKS)
 
 
-def _paint_cones(canvas: Canvas, ground: Ground, picture: Picture, creatures: list[Entity]) -> None:
+def _paint_cones(
+    canvas: Canvas,
+    ground: Ground,
+    picture: Picture,
+    creatures: list[Entity],
+    followed: Entity | None,
+) -> None:
+    """What threatens you or, for a spectator, the player whom they follow."""
+    tier = picture.hud.tier
+    if followed is not None and followed.type == "player":
+        tier, creatures = followed.tier, [one for one in creatures if one is not followed]
     stealth, rules = picture.welcome.stealth, picture.welcome.rules
     draining, noticing, harmless = (np.zeros_like(ground.open) for _ in range(3))
     watchers = [one for one in creatures if words.drains(picture, one) and words.can_look(one)]
     for entity in watchers[:_MAX_CONES]:
-        blinded = words.is_blinded(picture, entity)
+        blinded = words.is_blinded(entity, tier)
         if rules != "cloak":
             cones = harmless if blinded else draining
             cones |= _cone(ground, picture, entity, stealth.look_degrees)
@@ -192,9 +206,15 @@ def _paint_thought(
         return
     if thought := words.thought(entity):
         canvas.write(column, row - 1, thought, colors.BLUE if entity.effect else color, BOLD, _CHIP)
-    elif entity.type == "player" and window.holds(entity.x, entity.z):
+    elif entity.type == "player":
         name = words.title(entity)
         canvas.write(column + 1 - len(name) // 2, row - 1, name, color)
+
+
+def _paint_beyond_edge(canvas: Canvas, window: Window, picture: Picture, entity: Entity) -> None:
+    """A small terminal shows less than you can see, so a threat outside it is put on its edge."""
+    column, row = window.to_screen(*window.clamp(entity.x, entity.z))
+    canvas.write(column, row, f"{words.glyph(entity)}…", words.color_of(picture, entity), 0, _CHIP)
 
 
 def _paint_missile(canvas: Canvas, window: Window, entity: Entity) -> None:

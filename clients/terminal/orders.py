@@ -9,6 +9,7 @@ from bkstealth.clients.terminal.source import Unavailable
 from bkstealth.protocol.wire import TICKS_PER_SECOND
 
 _PAN_BLOCKS = 6
+_CURSOR_LEAP_BLOCKS = 5
 _SKIP_TICKS = {
     "step_back": -1,
     "step_on": 1,
@@ -86,9 +87,11 @@ def _act(game: Game, action: str, seconds: float) -> None:
             game.cycle_target(1 if action == "next_target" else -1)
         case "examine":
             _toggle_cursor(game)
-        case _ if action in COMPASS and attention.examining and attention.cursor:
-            (x, z), (dx, dz) = attention.cursor, COMPASS[action]
-            attention.put_cursor(x + dx, z + dz)
+        case _ if action.removeprefix("face_") in COMPASS and attention.examining:
+            blocks = 1 if action in COMPASS else _CURSOR_LEAP_BLOCKS
+            attention.move_cursor(COMPASS[action.removeprefix("face_")], blocks)
+        case "go" if game.is_over and game.source.paused:
+            game.play_again()
         case _ if game.role == "watching":
             _watch(game, action)
         case _ if game.ready:
@@ -102,9 +105,12 @@ def _toggle_cursor(game: Game) -> None:
         _put_cursor_away(game)
         return
     start = attention.beacon if game.coach and attention.beacon else game.target
-    x, _, z = start.pos if start else attention.centre(game.picture)
     attention.examining = True
-    attention.put_cursor(x, z)
+    if isinstance(start, Entity):
+        attention.put_cursor_on(start)
+    else:
+        x, _, z = start.pos if start else attention.centre(game.picture)
+        attention.put_cursor(x, z)
 
 
 def _put_cursor_away(game: Game) -> None:

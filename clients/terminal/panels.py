@@ -14,6 +14,7 @@ _HELP_COLUMNS = 36
 _LEGEND = (
     (Span("@→", colors.WHITE, REVERSE), "you, and your facing"),
     (Span("Z←", colors.GREEN), "an unaware mob"),
+    (Span("Z…", colors.GREEN), "one beyond the map's edge"),
     (Span("? !", colors.GOLD), "above: distracted, alert"),
     (Span("zZ xx", colors.BLUE), "asleep; cannot see"),
     (Span("« »", colors.WHITE), "your target"),
@@ -30,7 +31,8 @@ _LEGEND = (
 
 
 def wrap(span: Span, width: int) -> list[Line]:
-    return [[span._replace(text=text)] for text in textwrap.wrap(span.text, max(width, 1))]
+    paragraphs = (textwrap.wrap(text, max(width, 1)) for text in span.text.splitlines())
+    return [[span._replace(text=text)] for paragraph in paragraphs for text in paragraph]
 
 
 def paint_box(
@@ -97,11 +99,12 @@ class Pager:
     def __init__(self, title: str, make_lines: Callable[[int], list[Line]], at_end: bool) -> None:
         self._title, self._make_lines = title, make_lines
         self._first: int | None = None if at_end else 0
+        self._scrolls = False
 
     def scroll(self, key: str) -> bool:
-        """False if the key is not one that scrolls."""
+        """False if the key is not one that scrolls, or all the lines are showing."""
         self._first = (self._first or 0) + _SCROLL_ROWS.get(key, 0)
-        return key in _SCROLL_ROWS
+        return self._scrolls and key in _SCROLL_ROWS
 
     def paint(self, canvas: Canvas) -> None:
         lines, rows = self._make_lines(canvas.width - 4), canvas.height - 2
@@ -109,8 +112,12 @@ class Pager:
         first = self._first = (
             last_start if self._first is None else min(max(self._first, 0), last_start)
         )
-        footer = "↑ ↓ scroll, any other key closes" if last_start else "any key closes"
-        paint_box(canvas, self._title, lines[first : first + rows], footer=footer)
+        self._scrolls = last_start > 0
+        footer = "↑ ↓ scroll, any other key closes" if self._scrolls else "any key closes"
+        # The widest of all the lines sets the box, so that it keeps still while they scroll.
+        widest = max(map(line_width, lines), default=0)
+        shown = [[*line, Span(" " * (widest - line_width(line)))] for line in lines[first:][:rows]]
+        paint_box(canvas, self._title, shown, footer=footer)
 
 
 def _key_rows(keymap: Keymap, role: Role) -> list[tuple[Span, str]]:
@@ -119,7 +126,7 @@ def _key_rows(keymap: Keymap, role: Role) -> list[tuple[Span, str]]:
 
     winds, playing = list(COMPASS), role == "playing"
     rows = [
-        (labels("", winds[:4]), "tap to step, hold to walk" if playing else "move the camera"),
+        (labels("", winds[:4]), "tap: a step; hold: walk" if playing else "move the camera"),
         (labels("", winds[4:6]), "north-west, north-east"),
         (labels("", winds[6:]), "south-west, south-east"),
     ]

@@ -1,8 +1,10 @@
 """Lays a game out on the terminal, and knows what is under the mouse."""
 
+import re
+
 from textual.geometry import Region
 
-from bkstealth.clients.terminal import colors, hud, orders
+from bkstealth.clients.terminal import colors, hud, news, orders
 from bkstealth.clients.terminal.canvas import BOLD, REVERSE, Canvas, Line, Span, line_width
 from bkstealth.clients.terminal.commandline import completions, matching_usages
 from bkstealth.clients.terminal.game import Game
@@ -15,7 +17,7 @@ from bkstealth.clients.terminal.tutorial import LESSONS, Hint
 MIN_COLUMNS, MIN_ROWS = 60, 18
 
 _ROOMY_COLUMNS, _ROOMY_ROWS = 100, 32
-_FRESH_TICKS = 120
+_STALLED_SECONDS = 1.5
 _PLAYING_HINTS = (
     ("help", "keys"),
     ("crouch", "crouch"),
@@ -30,6 +32,7 @@ _PLAYING_HINTS = (
     ("block", "shield"),
 )
 _EXAMINING_HINTS = (
+    ("north west south east", "move"),
     ("next_target", "next creature"),
     ("go", "go there"),
     ("attack", "shoot there"),
@@ -55,6 +58,7 @@ class GameScreen:
         self._map_view = MapView(game.attention)
         self._map = self._timeline = Region()
         self._canvas = Canvas.blank(0, 0)
+        self._tick, self._tick_seconds = -1, 0.0
 
     def press(self, key: str, character: str | None, seconds: float) -> None:
         orders.press(self.game, key, character, seconds)
@@ -90,13 +94,15 @@ class GameScreen:
     def paint(self, canvas: Canvas, seconds: float) -> None:
         game = self.game
         self._canvas, self._map = canvas, Region()
+        if game.picture.tick != self._tick or game.source.paused or not game.ready:
+            self._tick, self._tick_seconds = game.picture.tick, seconds
         if canvas.width < MIN_COLUMNS or canvas.height < MIN_ROWS:
             plea = Span(f"Make the window at least {MIN_COLUMNS}x{MIN_ROWS}.")
             for row, line in enumerate(wrap(plea, canvas.width)):
                 canvas.write_line(0, row, line)
             return
         if game.ready:
-            self._paint_game(canvas)
+            self._paint_game(canvas, stalled=seconds - self._tick_seconds > _STALLED_SECONDS)
             if not game.started:
                 game.start()
         else:
@@ -106,7 +112,7 @@ class GameScreen:
         elif game.panel is not None:
             game.panel.paint(canvas)
 
-    def _paint_game(self, canvas: Canvas) -> None:
+    def _paint_game(self, canvas: Canvas, stalled: bool) -> None:
         game = self.game
         side = 28 if canvas.width >= _ROOMY_COLUMNS else 22
         width, bottom = canvas.width - side, canvas.height - 1
@@ -120,11 +126,11 @@ class GameScreen:
 
         area, target = canvas.area(*self._map), game.target
         self._map_view.paint(area, game.journal, target, game.pilot.destination)
-        _paint_log(canvas.area(side, top, width, log_rows), game)
+        logged = news.paint_log(canvas.area(side, top, width, bottom - top), game, log_rows)
         hud.paint_hud(canvas.area(side, bottom - hud.ROWS, width, hud.ROWS), game.journal, target)
         sidebar = Sidebar(canvas.area(0, top, side, bottom - top), game.journal, game.attention)
         sidebar.paint(game.pilot, target)
-        _paint_news(area, game)
+        news.paint_news(area.area(0, logged - log_rows, width, area.height), game, stalled)
         if game.line.active:
             _paint_command_line(canvas, game)
         else:
@@ -161,8 +167,8 @@ def _paint_hint(canvas: Canvas, game: Game, hint: Hint) -> int:
         steps = [Span(f" ✓ {hint.lesson} ", colors.GREEN, BOLD | REVERSE)]
     band.write_line(1, 0, steps)
     column, row = 1, 1
-    for word in hint.text.split():
-        text = game.keymap.spell_out(word)
+    for word in re.findall(r"`[^`]*`|\S+", hint.text):
+        text = game.keymap.spell_out(word.strip("`"))
         if column + len(text) >= band.width:
             column, row = 1, row + 1
         stressed = text != word or "◆" in word
@@ -170,45 +176,6 @@ def _paint_hint(canvas: Canvas, game: Game, hint: Hint) -> int:
             column, row, text, colors.GOLD if stressed else colors.WHITE, BOLD * stressed
         )
     return band.height
-
-
-def _paint_log(canvas: Canvas, game: Game) -> None:
-    canvas.clear(colors.PANEL)
-    lines: list[Line] = []
-    for entry in list(game.journal.log)[-canvas.height :]:
-        fresh = game.picture.tick - entry.tick < _FRESH_TICKS
-        span = entry.span if fresh else entry.span._replace(color=colors.FAINT)
-        lines += wrap(span, canvas.width - 1)
-    for row, line in enumerate(lines[-canvas.height :]):
-        canvas.write_line(0, row, line)
-
-
-def _paint_banner(area: Canvas, row: int, text: str, color: colors.Rgb) -> None:
-    left = (area.width - len(text) - 2) // 2
-    area.write(left, row, f" {text} ", color, BOLD | REVERSE, colors.BLACK)
-
-
-def _paint_news(area: Canvas, game: Game) -> None:
-    """Whatever matters more than the map does."""
-    journal, source = game.journal, game.source
-    width = min(area.width - 6, 56)
-    if cue := journal.cue:
-        _paint_banner(area, area.height - 1, cue.text, cue.color)
-    if source.paused and source.progress is None and game.panel is None:
-        _paint_banner(area, 0, f"PAUSED: {game.keymap.label('pause')} goes on", colors.GOLD)
-    elif not (game.picture.status.spectator or game.picture.me.alive):
-        _paint_banner(area, 0, "Out of play for now", colors.MUTED)
-    death = wrap(Span(journal.death), width)
-    if source.notice:
-        paint_box(area, "Connection lost", wrap(Span(source.notice), width), colors.ORANGE)
-    elif journal.outcome is not None and source.progress is None:
-        me = game.picture
-        won = journal.outcome["winner"] in (me.welcome.name, me.status.team or me.welcome.name)
-        lines = [[], *wrap(Span(journal.outcome["text"], colors.GOLD), width), *death, []]
-        title = "You win" if won else "You died" if death else "Round over"
-        paint_box(area, title, lines, colors.GREEN if won else colors.RED if death else colors.GOLD)
-    elif death:
-        paint_box(area, "You died", [[], *death, []], colors.RED)
 
 
 def _paint_key_hints(row: Canvas, game: Game) -> None:

@@ -11,7 +11,7 @@ from bkstealth.clients.terminal import colors, words
 from bkstealth.clients.terminal.attention import Attention
 from bkstealth.clients.terminal.canvas import BOLD, Canvas, Line, Span, line_width
 from bkstealth.clients.terminal.colors import Rgb
-from bkstealth.clients.terminal.journal import Journal
+from bkstealth.clients.terminal.journal import IDLE_PHASES, Journal
 from bkstealth.clients.terminal.pilot import Pilot
 from bkstealth.clients.terminal.striking import STRONG_CHARGE
 from bkstealth.protocol.wire import TICKS_PER_SECOND
@@ -115,6 +115,9 @@ class Sidebar:
             heading = f"Round {score['round']} of {score['rounds']}"
         left = "" if score["ends"] is None else words.clock(score["ends"] - self._picture.tick)
         self._line([Span(heading, colors.GOLD, BOLD)], left, colors.TEXT)
+        # A solo game is "waiting" too, until its clock first runs.
+        if score["phase"] in IDLE_PHASES and self._picture.tick:
+            self._paragraph(Span(score["text"], colors.MUTED))
         if len(score["sides"]) > 1:
             for side in score["sides"][:_SIDES_SHOWN]:
                 tally = f"{side['kills']} kills" if score["kills_to_win"] else f"{side['wins']} won"
@@ -189,7 +192,7 @@ def _note(picture: Picture, entity: Entity, targeted: bool) -> tuple[str, Rgb]:
         return ("watched", colors.RED) if entity.watched else (entity.team or "", colors.MUTED)
     if targeted and in_reach(picture.me, entity):
         return "in reach", colors.GOLD
-    if words.is_blinded(picture, entity):
+    if words.is_blinded(entity, picture.hud.tier):
         return "blinded", colors.BLUE
     if picture.welcome.rules == "cloak" or entity.type == "player":
         return "", colors.FAINT

@@ -35,8 +35,9 @@ GAMES = {
         "Rob a guarded fort, and get out alive",
         "Reach each ◆ in turn. Crouch ({crouch}) in shadow, and keep out of the guards' cones "
         "({cones}). No tier fools a vindicator (V): take the bow ({slot_2}), put the cursor "
-        "({examine}) on a wall near it and shoot ({attack}) to draw it off. Stay out of the ring "
-        "round the well, where the warden below can sense you.",
+        "({examine}) well beyond it and shoot ({attack}) to draw it off. Stay out of the ring "
+        "round the well, where the warden below can sense you. {pause} pauses, so that you can "
+        "look about and plan.",
     ),
     "sandbox": Offer("Sandbox", "Spells, some mobs, and every command"),
 }
@@ -134,7 +135,7 @@ class TitleScreen:
             canvas.write(column, row, text, colors.WHITE)
             canvas.write(column + caret, row, text[caret:][:1] or " ", colors.WHITE, REVERSE)
         else:
-            note = "A friend can join any game: Esc shows how."
+            note = "A friend can join any game. Once you are in it, Esc shows how."
             span = Span(self.problem, colors.ORANGE) if self.problem else Span(note, colors.FAINT)
             for offset, line in enumerate(wrap(span, canvas.width - 4)):
                 canvas.centre(row + offset, line)

@@ -11,6 +11,7 @@ from bkstealth.clients.state import Entity, Point
 from bkstealth.clients.terminal.attention import Beacon
 
 _FRIEND = "robin"
+_VICTIM_TYPE = "zombie"
 _GUARD_TYPE = "husk"
 _ARRIVED_BLOCKS = 1.2
 _LURED_BLOCKS = 0.7
@@ -19,7 +20,7 @@ _UNSEEN_TICKS = 20
 
 
 class Hint(NamedTuple):
-    """One instruction. `{action}` in its text stands for that action's key."""
+    """One instruction. In its text, `{action}` is that action's key, and backticks mark typing."""
 
     lesson: str
     text: str
@@ -39,8 +40,12 @@ class Coach:
         self._picture = picture
         self._script = self._lessons()
         self.hint: Hint | None = None
+        self._slain_types: set[str] = set()
 
     def read_tick(self) -> None:
+        # Someone who explores may kill what a later lesson needs, and must not be stuck on it.
+        entities = self._picture.entities.values()
+        self._slain_types.update(entity.type for entity in entities if not entity.alive)
         if self._picture.terrain is not None:
             self.hint = next(self._script, self.hint)
 
@@ -95,8 +100,8 @@ class Coach:
     def _be_watched(self, lamp: Beacon) -> _Script:
         picture, lesson = self._picture, LESSONS[1]
         text = (
-            "No tier blinds a player. Press {cones} to see where robin looks, then creep into "
-            "that view. {go} walks you to the ◆."
+            "No tier blinds a player. Press {cones} to show where others look, then creep into "
+            "robin's view, next door. {go} walks you to the ◆."
         )
         watched = Hint(lesson, text, lamp)
         yield from self._until(lambda: picture.hud.watched, watched)
@@ -108,7 +113,10 @@ class Coach:
         ambush = self._beacon("the ambush", "mossy_cobblestone")
         text = "A stare drains faster the longer it lasts. Get out of it: go to the ◆ ({go})."
         yield from self._until(lambda: self._at(ambush), Hint(lesson, text, ambush))
-        while not self._struck(lambda hit: hit["crit"] > 1 or hit["killed"]):
+        while not (
+            self._struck(lambda hit: hit["crit"] > 1 or hit["killed"])
+            or _VICTIM_TYPE in self._slain_types
+        ):
             if picture.hud.tier == 0:
                 yield Hint(lesson, "Hide again: crouch ({crouch}) and keep still until a mark.")
             else:
@@ -122,14 +130,14 @@ class Coach:
         lesson = LESSONS[3]
         perch = self._beacon("the guardroom", "polished_andesite")
         corner = self._beacon("the hay", "hay_block")
-        text = "That cost 20 meter. Next door a guard stands at its post. Go to the ◆ ({go})."
+        text = "A hit costs 20 meter. Next door a guard stands at its post. Go to the ◆ ({go})."
         yield from self._until(lambda: self._at(perch), Hint(lesson, text, perch))
         text = (
             "An arrow is heard 4 blocks from where it lands. Take the bow ({slot_2}), "
             "press {examine} to put the cursor on the ◆, and {attack} to shoot there."
         )
         post: Point | None = None
-        while not self._struck(lambda hit: hit["killed"]):
+        while not (self._struck(lambda hit: hit["killed"]) or _GUARD_TYPE in self._slain_types):
             guard = self._guard()
             post = post or (guard.pos if guard else None)
             if guard and post and math.dist(guard.pos, post) > _LURED_BLOCKS:
@@ -144,7 +152,7 @@ class Coach:
         picture, lesson = self._picture, LESSONS[4]
         text = (
             "The guard has left its post. Last, robin is your friend, and should not drain you. "
-            f"Type {{command}}bkstealth add {_FRIEND} and press Enter."
+            f"Type `{{command}}bkstealth add {_FRIEND}` and press Enter."
         )
         yield from self._until(lambda: _FRIEND in picture.status.allies, Hint(lesson, text))
         text = "Now crouch in robin's view again, at the ◆ ({go}). That stare costs you nothing."

@@ -88,8 +88,8 @@ def title(entity: Entity) -> str:
     return entity.name if entity.type == "player" and entity.name else plain(entity.type)
 
 
-def is_blinded(picture: Picture, entity: Entity) -> bool:
-    return 0 < entity.rank <= picture.hud.tier
+def is_blinded(entity: Entity, tier: int) -> bool:
+    return 0 < entity.rank <= tier
 
 
 def drains(picture: Picture, entity: Entity) -> bool:
@@ -159,7 +159,7 @@ def blinding(picture: Picture, entity: Entity) -> Span:
         return Span("", colors.MUTED)
     if not entity.rank:
         return Span("No tier blinds it.", colors.ORANGE)
-    if is_blinded(picture, entity):
+    if is_blinded(entity, picture.hud.tier):
         return Span(f"Your tier blinds it (it takes Stealth {entity.rank}).", colors.GREEN)
     if picture.status.spectator:
         return Span(f"Stealth {entity.rank} blinds it.", colors.TEXT)

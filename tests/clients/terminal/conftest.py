@@ -52,7 +52,7 @@ class Seat:
         self.source, self.size, self.depth, self.ears = source, size, depth, Ears()
         self.game = Game(source, keymap or Keymap(), self.ears, Exits(lambda: None), coached)
         self.screen = GameScreen(self.game)
-        self.seconds = 0.0
+        self.seconds = self.clock_seconds = 0.0
 
     def press(self, *keys, gap=0.2):
         for key in keys:
@@ -65,7 +65,7 @@ class Seat:
 
     def canvas(self):
         canvas = Canvas.blank(*self.size, self.depth)
-        self.screen.paint(canvas, 0.0)
+        self.screen.paint(canvas, self.clock_seconds)
         return canvas
 
     @property
@@ -118,10 +118,14 @@ class WorldSource(Source):
     def pause(self, paused):
         self.paused = paused
 
+    def skip(self, ticks):
+        for _ in range(ticks):
+            self.step()
+
     def refuse(self, *_):
         raise Unavailable("Not in this test.")
 
-    run = skip = set_speed = next_viewer = refuse
+    run = set_speed = next_viewer = refuse
 
 
 class PlayerSeat(Seat):
@@ -271,7 +275,8 @@ def terminal(tmp_path):
     def start(*arguments, **variables):
         unwanted = ("COLORTERM", "NO_COLOR", "COLUMNS", "LINES", "BKSTEALTH_")
         environment = {k: v for k, v in os.environ.items() if not k.startswith(unwanted)}
-        environment |= {"TERM": "xterm-256color", "XDG_CONFIG_HOME": str(tmp_path), **variables}
+        environment |= {"TERM": "xterm-256color", "XDG_CONFIG_HOME": str(tmp_path)}
+        environment |= {"LOGNAME": "rosa", **variables}
         started.append(Terminal(arguments, environment))
         return started[-1]
 

@@ -74,6 +74,12 @@ def test_it_resizes_without_colour_and_outlives_its_server(terminal):
     assert b"Traceback" not in after
 
 
+@pytest.mark.parametrize(("login", "shown"), [("rosa", "rosa"), ("Robin", "you")])
+def test_you_go_by_your_login_name_unless_the_scenario_uses_it(terminal, login, shown):
+    game = terminal("play", "tutorial", LOGNAME=login)
+    assert game.expect(r"(?s)@ (\w+).*Health")[1] == shown
+
+
 def test_a_server_that_cannot_start_says_why(terminal, tmp_path):
     scenario = tmp_path / "walled in.toml"
     scenario.write_text('[[player]]\nname = "ann"\npos = [1.5, 0, 1.5]\n')

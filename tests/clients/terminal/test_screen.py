@@ -99,6 +99,37 @@ def test_the_cursor_takes_the_map_with_it(sit):
     assert "@↓" in seat.press("escape").text
 
 
+def test_the_cursor_keeps_up_with_a_creature_until_it_is_moved(sit):
+    seat = sit(you(), player("bob", 24.5, 20.5)).press("x")
+    seat.other("bob", hold=("forward",)).run(20).other("bob", hold=()).run(10)
+    assert "A player, facing" in seat.text
+    x, z = seat.game.attention.cursor
+    assert z >= 24
+    seat.press("W", "d").canvas()
+    assert seat.game.attention.cursor == (x + 1, z - 5)
+
+
+def test_a_threat_beyond_the_map_is_put_on_its_edge(sit):
+    seat = sit(you(), dummy("z", 22.5, 35.5), light=15)
+    column, row = seat.find("Z…")
+    assert (column, row) == (seat.find("@↓")[0] + 4, seat.find("empty: light")[1] - 1)
+    seat.size = (120, 50)
+    assert "Z↓" in seat.text
+    assert "Z…" not in seat.text
+
+
+def test_a_full_hotbar_is_named_at_80_columns(sit_at, sandbox):
+    assert "2bow 3axe 4bol 5sle 6dis 7sil 8poi 9inv" in sit_at(sandbox).text
+
+
+def test_a_spectator_sees_the_cones_that_threaten_whom_they_follow(sit):
+    seat = sit(you(), player("bob", 30.5, 30.5, meter=60), dummy("z", 24.5, 26.5, yaw=-90))
+    seat.type("/gamemode spectator").run(2).press("v")
+    assert "Following bob" in seat.text
+    assert "'" in seat.text
+    assert "!" not in seat.text
+
+
 def test_examine_says_whether_your_tier_blinds_it(sit):
     mobs = dummy("z", 25.5, 20.5), dummy("s", 20.5, 27.5, type="spider")
     seat = sit(you(meter=60), *mobs, size=(120, 40))
