@@ -27,4 +27,4 @@ def decode(payload: bytes | bytearray | str, text: bool = False) -> Any:
 
 def msgpack_to_json(packed: bytes) -> bytes:
     """Re-encode one of the server's own messages for a JSON client."""
-    return orjson.dumps(msgpack.unpackb(packed))
+    return orjson.dumps(msgpack.unpackb(packed, use_list=False))

@@ -27,7 +27,11 @@ from bkstealth.server.net.session import Session
 if TYPE_CHECKING:
     from bkstealth.server.net.gateway import Gateway
 
-_BINARY_HEADERS = tuple(header(BINARY_FRAME, size) for size in range(1024))
+_COMMON_SIZES = 2048
+_BINARY_HEADERS, _TEXT_HEADERS = (
+    tuple(header(kind, size) for size in range(_COMMON_SIZES))
+    for kind in (BINARY_FRAME, TEXT_FRAME)
+)
 _MAX_CLOSE_REASON_BYTES = 123
 _LOGGED_ORIGIN_CHARS = 100
 _QUIT_CODES = (1000, CLOSE_GOING_AWAY, 1005)
@@ -112,14 +116,17 @@ class Peer(asyncio.Protocol):
 
     def send_binary(self, payload: bytes) -> None:
         size = len(payload)
-        frame = (_BINARY_HEADERS[size] if size < 1024 else header(BINARY_FRAME, size)) + payload
+        head = _BINARY_HEADERS[size] if size < _COMMON_SIZES else header(BINARY_FRAME, size)
+        frame = head + payload
         # This is `_write`, spelt out because it runs for every client in every tick.
         if not self._transport.is_closing():
             self._counts.bytes_sent += len(frame)
             self._transport.write(frame)
 
     def send_text(self, payload: bytes) -> None:
-        self._write(header(TEXT_FRAME, len(payload)) + payload)
+        size = len(payload)
+        head = _TEXT_HEADERS[size] if size < _COMMON_SIZES else header(TEXT_FRAME, size)
+        self._write(head + payload)
 
     def backlog_bytes(self) -> int:
         return self._transport.get_write_buffer_size()
