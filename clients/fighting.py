@@ -13,7 +13,9 @@ _CHARGE_PER_TICK = 0.08
 _HASTY_BLOW_DAMAGE = 2.2
 _PARRY_BELOW_HEALTH = 4.8
 _PARRY_WITHIN_BLOCKS = 6.0
-_PARRY_TICKS = 24
+# Chance decides whether and how long, or two such bots would drop their guards and die together.
+_PARRY_CHANCE = 0.8
+_PARRY_TICKS = range(16, 48)
 # How long the server's answer may take, under heavy lag.
 _ANSWER_TICKS = 20
 _LONGEST_DRAW_TICKS = 60
@@ -127,14 +129,13 @@ class Fighting(Walking):
             and status.offhand == "shield"
             and (status.hotbar[me.slot] or "").endswith(("_sword", "_axe"))
             and self.distance_to(target) < _PARRY_WITHIN_BLOCKS
-            # Always parrying would be a stand-off between two such bots.
-            and self.random.random() < 0.5
+            and self.random.random() < _PARRY_CHANCE
         )
 
     async def _parry(self, target: Entity) -> None:
         self.press("use")
         try:
-            for _ in range(_PARRY_TICKS):
+            for _ in range(self.random.choice(_PARRY_TICKS)):
                 self.look_at(target)
                 await self._clock.next_tick()
                 if self.events_of(Hurt):
