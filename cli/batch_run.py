@@ -37,11 +37,13 @@ def run_and_report(
 ) -> None:
     if cluster and (workers or job.record):
         raise InputError("--cluster goes with neither --workers nor --record.")
-    for path in filter(None, (csv, html)):
-        with _writing(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-                raise InputError(f"{path}: cannot write a report there.")
+    outputs = [path.resolve() for path in (csv, html, job.record) if path]
+    if len(set(outputs)) < len(outputs):
+        raise InputError("--csv, --html and --record each need a file of their own.")
+    if csv:
+        _make_way(csv, ".csv", b"seed,winner,")
+    if html:
+        _make_way(html, ".html", b"<!doctype html>")
     journal = Journal(job)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     total = len(job.tickets())
@@ -70,6 +72,21 @@ def run_and_report(
         print(f"{failures} games broke down, and are left out of the figures.", file=sys.stderr)
         raise typer.Exit(1)
     journal.discard()
+
+
+def _make_way(path: Path, suffix: str, opening: bytes) -> None:
+    """Refuse before any game is played. `--csv mine.py`, taken for a switch, must not erase it."""
+    with _writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise InputError(f"{path}: cannot write a report there.")
+        if path.suffix.lower() != suffix and path.is_file():
+            with path.open("rb") as file:
+                if file.read(len(opening)) not in (b"", opening):
+                    raise InputError(
+                        f"{path}: this exists and is not a report. "
+                        f"--{suffix[1:]} takes the file to write, such as games{suffix}."
+                    )
 
 
 @contextmanager

@@ -75,3 +75,15 @@ def test_a_match_killed_outright_leaves_a_recording_that_plays():
     assert Recording(Path("r.rec")).last_tick == 21
     status, _, err = run_command("replay", "r.rec", "--verify")
     assert (status, "never closed" in err) == (0, True)
+
+
+def test_a_report_replaces_an_earlier_one_but_never_a_bot():
+    bot = write_bot("mine", DICE)
+    source = Path(bot).read_text()
+    status, _, err = run_command("tournament", "--csv", bot, "idle", "sentry")
+    assert (status, "not a report" in err, Path(bot).read_text()) == (2, True, source)
+    words = "match", bot, "idle", "--scenario", "ring.toml", "--csv", "games.txt"
+    for games in (1, 2):
+        assert run_command(*words, "--games", str(games))[0] == 0
+        assert len(Path("games.txt").read_text().splitlines()) == 1 + games
+    assert run_command(*words, "--record", "games.txt")[0] == 2
