@@ -66,14 +66,17 @@ def _unpack(parcel: bytes, folder: Path) -> Job:
     """Write out the files that go with the user's bots, and point the bots at them."""
     job: Job = pickle.loads(parcel)
     programs = dict(job.programs)
-    for number, (spec, files) in enumerate(job.files.items()):
-        home = folder / str(number)
+    # A bot that opens "weights.json" in the user's working folder must find it in ours.
+    homes = {job.folder: folder / "0"}
+    homes[job.folder].mkdir()
+    for spec, files in job.files.items():
+        original = Path(programs[spec].filename)
+        home = homes.setdefault(original.parent, folder / str(len(homes)))
         for name, data in files.items():
             (home / name).parent.mkdir(parents=True, exist_ok=True)
             (home / name).write_bytes(data)
-        filename = home / Path(programs[spec].filename).name
-        programs[spec] = attrs.evolve(programs[spec], filename=str(filename))
-    return attrs.evolve(job, programs=programs)
+        programs[spec] = attrs.evolve(programs[spec], filename=str(home / original.name))
+    return attrs.evolve(job, programs=programs, folder=homes[job.folder])
 
 
 def _play_share(tickets: list[Ticket], parcel: bytes, run_id: str, version: str) -> list[Game]:

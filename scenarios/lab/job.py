@@ -36,7 +36,7 @@ class Job:
     """Every fixture is played on every seed. `varied` says what differs between a sweep's.
 
     `programs` has every bot as it was when the job was made, the scenario's own included, and
-    `files` the companions of those that are the user's.
+    `files` the companions of those that are the user's. Games are played in `folder`.
     """
 
     kind: Kind
@@ -46,6 +46,7 @@ class Job:
     files: Mapping[str, Mapping[str, bytes]]
     varied: str = ""
     record: Path | None = None
+    folder: Path = attrs.field(factory=Path.cwd)
 
     def tickets(self) -> list[Ticket]:
         """All games, seed by seed, so that an unfinished batch is still balanced."""

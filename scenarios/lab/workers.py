@@ -176,6 +176,7 @@ def _serve(job: Job, pipe: Connection, turn: Any, inherited: list[Connection]) -
     os.dup2(2, 1)
     for connection in inherited:
         connection.close()
+    os.chdir(job.folder)
     warm_up()
     with suppress(EOFError, OSError):
         while True:

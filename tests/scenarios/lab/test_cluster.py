@@ -29,14 +29,18 @@ def test_a_cluster_gives_the_local_results_without_the_users_files(folder, monke
             "brawler",
         )
         Path("mine/s.toml").write_text('ticks = 60\n[world]\nmap = "pit.map"\n')
+        Path("wait.txt").write_text("2")
+        reader = write_bot("reader", f"await bot.tick(int(open('wait.txt').read()))\n{DICE}")
         jobs = [
             plan_tournament(Request(bots[::2], "mine/s.toml", games=6)),
             plan_tournament(Request(bots[:2], "ring.toml", games=1)),
+            plan_tournament(Request((reader, "idle"), "ring.toml", games=2)),
         ]
         here = [play(job) for job in jobs]
-        assert not any(game.forfeits for game in here[0])
+        assert not any(game.forfeits for game in here[0] + here[2])
         assert here[1][0].forfeits
         shutil.rmtree("mine")
+        Path("wait.txt").unlink()
         for job, expected in zip(jobs, here, strict=True):
             assert outcomes(play(job, cluster=local.scheduler_address)) == outcomes(expected)
 
