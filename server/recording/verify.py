@@ -68,5 +68,9 @@ def _contrast(recorded: bytes, replayed: bytes) -> str | None:
         if old != new:
             if key != "move" and isinstance(old, list):
                 old, new = next(p for p in itertools.zip_longest(old, new) if p[0] != p[1])
-            return f"`{key}` was {old!s:.{_SHOWN_CHARS}}, and is now {new!s:.{_SHOWN_CHARS}}."
+            return f"`{key}` had {_shown(old)}, and now has {_shown(new)}."
     return None
+
+
+def _shown(part: object) -> str:
+    return "nothing" if part in (None, []) else str(part)[:_SHOWN_CHARS]
