@@ -7,8 +7,9 @@ from typing import Any
 
 from bkstealth.clients.connection import Connection
 from bkstealth.clients.picture import Picture
+from bkstealth.protocol import codec
 from bkstealth.protocol.inputs import Input
-from bkstealth.protocol.messages import Message
+from bkstealth.protocol.messages import Message, input_message, parse
 from bkstealth.protocol.wire import TICKS_PER_SECOND, Key
 from bkstealth.scenarios.hosting import Hosting, serving
 from bkstealth.server.net.access import new_secret
@@ -36,11 +37,14 @@ class SteppedClient(Picture):
 
     def hold(self, *keys: Key) -> None:
         """Replace what is held, from the next tick."""
-        self.connection.send_input(Input(hold=keys))
+        self.input(hold=keys)
 
     def input(self, **controls: Any) -> None:
         """Send the fields of an `input` message, such as `yaw=90, attack=True`."""
-        self.connection.send_input(Input(**controls))
+        given = Input(**controls)
+        # The server would only answer with an `error`, and the test would fail far from the cause.
+        parse(codec.decode(codec.encode(input_message(given))))
+        self.connection.send_input(given)
 
     async def command(self, text: str) -> Message:
         """Run a command or chat at once, without a tick, and return its `reply`."""
@@ -107,8 +111,10 @@ class SteppedServer:
 
     def truth(self, name: str) -> dict[str, Any]:
         """An actor's fields in the trace: `pos`, `health`, `meter`, `tier` and so on."""
-        fields: dict[str, Any] = trace_line(self.world)["actors"][name]
-        return fields
+        actors: dict[str, dict[str, Any]] = trace_line(self.world)["actors"]
+        if name not in actors:
+            raise KeyError(f"Nobody is called {name!r}. The actors are {list(actors)}.")
+        return actors[name]
 
     async def settle(self) -> None:
         """Wait until nothing is in flight between the server and the clients of `connect`."""

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from bkstealth.clients.connection import Connection, ConnectionFailed
+from bkstealth.protocol.messages import WireError
 from bkstealth.scenarios.hosting import Hosting, serving
 from bkstealth.scenarios.stepped import stepped_server
 from support.wire import write_scenario
@@ -46,6 +47,15 @@ async def test_hide_be_stared_at_make_a_friend_and_land_an_opener(tmp_path):
         await server.step()
         assert [event["crit"] for event in alice.events if event["type"] == "strike"] == [2.8]
         assert server.truth("bob")["health"] == pytest.approx(20 - 7 * 2.8, abs=0.001)
+
+
+async def test_a_mistake_in_a_test_is_raised_where_it_is_made(tmp_path):
+    async with stepped_server(scenario=write_scenario(tmp_path, AMBUSH)) as server:
+        alice = await server.connect("alice")
+        with pytest.raises(WireError, match="sneak"):
+            alice.hold("crouch")
+        with pytest.raises(KeyError, match="alice"):
+            server.truth("alicia")
 
 
 async def test_a_scenarios_bot_plays_and_keeps_its_name(tmp_path):
