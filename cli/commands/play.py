@@ -73,6 +73,7 @@ def play(
     from bkstealth.clients.terminal.launch import run
     from bkstealth.clients.terminal.live import LiveSource
     from bkstealth.clients.terminal.solo import Hosting, SoloSource
+    from bkstealth.clients.terminal.title import GAMES
 
     def join(url: str) -> Sitting:
         connection = functools.partial(
@@ -94,8 +95,12 @@ def play(
         if not spectate:
             options.append(f"--seat={player}")
         hosting = Hosting(host or "127.0.0.1", port or 0, password, tuple(options))
-        coached = scenario.lower() == "tutorial" and built_in and not spectate
-        return Sitting(lambda: SoloSource(scenario, player, hosting, spectate), coached)
+        offer = GAMES.get(scenario.lower()) if built_in and not spectate else None
+        return Sitting(
+            lambda: SoloSource(scenario, player, hosting, spectate),
+            coached=offer is GAMES["tutorial"],
+            briefing=offer.briefing if offer else "",
+        )
 
     if connect is not None:
         run(join(connect), keymap, mute)

@@ -18,7 +18,7 @@ from bkstealth.clients.terminal.game import Exits, Game
 from bkstealth.clients.terminal.keys import QUIT_KEYS, Keymap
 from bkstealth.clients.terminal.screen import GameScreen
 from bkstealth.clients.terminal.source import Message, Source
-from bkstealth.clients.terminal.title import GAMES, TitleScreen
+from bkstealth.clients.terminal.title import TitleScreen
 from bkstealth.protocol.errors import InputError
 
 _SHORTEST_FRAME_SECONDS = 0.025
@@ -91,7 +91,7 @@ class TerminalApp(App[InputError]):
         assert isinstance(lobby, Lobby)
         self._show(
             TitleScreen(
-                lambda name: self._sit(lobby.host(name)._replace(briefing=GAMES[name].briefing)),
+                lambda name: self._sit(lobby.host(name)),
                 lambda url: self._sit(lobby.join(url)),
                 self.exit,
                 problem,

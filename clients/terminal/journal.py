@@ -99,12 +99,12 @@ class Journal:
                 self._place(
                     ("seen", entity.name or entity.type), attrs.evolve(mark, underfoot=True)
                 )
-        for entity in picture.appeared:
-            self._meet(entity)
         for sound in picture.sounds:
             self._hear(sound)
         for event in picture.events:
             self._read_event(event)
+        for entity in picture.appeared:
+            self._meet(entity)
         self._read_pressure()
 
     def _place(self, key: object, mark: Mark) -> None:
@@ -116,8 +116,16 @@ class Journal:
     def _meet(self, entity: Entity) -> None:
         self.marks.pop(("seen", entity.name or entity.type), None)
         self.full_health[entity.type] = max(self.full_health.get(entity.type, 1.0), entity.health)
-        if entity.name:
+        if entity.name and entity.name not in self.names_met:
             self.names_met.add(entity.name)
+            if self._is_unlisted_partner(entity):
+                self.say(f"/bkstealth add {entity.name} makes them your ally.", colors.CYAN)
+
+    def _is_unlisted_partner(self, entity: Entity) -> bool:
+        """A heist has no rivals, yet until they are listed a friend drains you and is aimed at."""
+        in_heist = self.score is not None and self.score["mode"] == "heist"
+        playing = in_heist and not self.picture.status.spectator
+        return playing and entity.type == "player" and words.drains(self.picture, entity)
 
     def _mark_bearing(self, bearing: float, blocks: float, text: str, color: Rgb) -> None:
         x, _, z = point_towards(self.picture.me, bearing, blocks)

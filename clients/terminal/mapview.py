@@ -61,7 +61,9 @@ class MapView:
         if attention.beacon is not None:
             x, _, z = attention.beacon.pos
             column, row = window.to_screen(*window.clamp(x, z))
-            canvas.write(column, row, "◆ ", colors.GOLD, BOLD, _CHIP)
+            canvas.write(
+                column, row, "◆ " if window.holds(x, z) else "◆…", colors.GOLD, BOLD, _CHIP
+            )
         for mark in journal.marks.values():
             if mark.underfoot:
                 _paint_mark(canvas, window, mark)

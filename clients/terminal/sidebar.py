@@ -9,7 +9,7 @@ from bkstealth.clients.picture import Picture
 from bkstealth.clients.state import Entity, Point
 from bkstealth.clients.terminal import colors, words
 from bkstealth.clients.terminal.attention import Attention
-from bkstealth.clients.terminal.canvas import BOLD, Canvas, Line, Span, line_width
+from bkstealth.clients.terminal.canvas import BOLD, Canvas, Line, Span
 from bkstealth.clients.terminal.colors import Rgb
 from bkstealth.clients.terminal.journal import IDLE_PHASES, Journal
 from bkstealth.clients.terminal.pilot import Pilot
@@ -151,10 +151,11 @@ class Sidebar:
         if with_health:
             full = self._journal.full_health.get(entity.type, 1.0)
             self._gauge("Health", f"{entity.health:.1f}", entity.health / full, _HEALTH)
-        state = [Span("  "), words.state_of(picture, entity)]
+        state = words.state_of(picture, entity)
         note, note_color = _note(picture, entity, targeted)
-        fits = line_width(state) + len(note) < self._canvas.width
-        self._line(state, note if fits else "", note_color)
+        spare = self._canvas.width - len(state.text) - len(note) - 1
+        indent = Span(" " * min(spare, 2) if spare >= 0 else "  ")
+        self._line([indent, state], note if spare >= 0 else "", note_color)
 
     def _examine(self, x: int, z: int) -> None:
         self._row += 1

@@ -80,6 +80,13 @@ def test_you_go_by_your_login_name_unless_the_scenario_uses_it(terminal, login, 
     assert game.expect(r"(?s)@ (\w+).*Health")[1] == shown
 
 
+def test_a_game_named_on_the_command_line_waits_for_its_briefing_to_be_read(terminal):
+    game = terminal("play", "heist")
+    game.expect("Before you start")
+    game.send(" ").expect("Reach the gold")
+    assert "Waiting for players" not in game.text
+
+
 def test_a_server_that_cannot_start_says_why(terminal, tmp_path):
     scenario = tmp_path / "walled in.toml"
     scenario.write_text('[[player]]\nname = "ann"\npos = [1.5, 0, 1.5]\n')

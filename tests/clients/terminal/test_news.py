@@ -1,5 +1,6 @@
 """What the screen says of replies, pauses and endings."""
 
+import attrs
 import pytest
 
 from bkstealth.scenarios.load import load_scenario
@@ -72,6 +73,13 @@ def test_a_shared_game_goes_on_at_its_end(duel):
     assert not duel.source.paused
     assert "You died" in duel.text
     assert "plays again" not in duel.text
+
+
+def test_partners_in_a_heist_are_told_to_list_each_other(sit_at):
+    heist = load_scenario("heist").setup
+    bob = attrs.evolve(heist.players[0], name="bob", pos=(2.5, 16, 28.5))
+    seat = sit_at(attrs.evolve(heist, players=(*heist.players, bob)), size=(120, 40))
+    assert "/bkstealth add bob" in seat.run(2).text
 
 
 def test_the_tutorial_skips_a_lesson_whose_mob_is_already_dead(sit_at):

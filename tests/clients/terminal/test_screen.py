@@ -118,6 +118,12 @@ def test_a_threat_beyond_the_map_is_put_on_its_edge(sit):
     assert "Z…" not in seat.text
 
 
+def test_the_heist_at_80_columns_shows_what_is_never_blind_and_what_is_further_off(sit_at):
+    text = sit_at(load_scenario("heist").setup).run(2).text
+    assert "unaware never blind" in text
+    assert "◆…" in text
+
+
 def test_a_full_hotbar_is_named_at_80_columns(sit_at, sandbox):
     assert "2bow 3axe 4bol 5sle 6dis 7sil 8poi 9inv" in sit_at(sandbox).text
 
