@@ -26,6 +26,8 @@ def checked(config: Config) -> Config:
     with located("perception.tags"):
         for spelling, mobs in config.perception.tags.items():
             tags[choose(spelling, PERCEPTION_TAGS, "tag")] = mobs
+    if "player" in config.mobs:
+        raise InputError("mobs.player: a player is not a mob. Describe them in a scenario.")
     mentions = {f"perception.tags.{tag}": mobs for tag, mobs in tags.items()}
     mentions["detection.traits"] = tuple(config.detection.traits)
     mentions["detection.extra_traits"] = tuple(config.detection.extra_traits)

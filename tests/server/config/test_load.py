@@ -80,6 +80,7 @@ def test_untidy_spelling_gives_the_same_config(load):
         ('"crit.base_chance" = 0', "crit.base_chance: .* without quotes"),
         ('"shout cue radius" = 9', "shout cue radius: .*`bkstealth config import`"),
         ("rules = 'bk'", "rules: .* top level of a scenario"),
+        ("mobs.player.health = 40", "mobs.player: a player is not a mob"),
         ("mobs.ogre.health = 3", "mobs: .* spelt 'modid:name'"),
         ("weapons.iron_swrod.damage = 3", "weapons: .* Did you mean 'iron_sword'"),
         ("sound.cues = ['*door*, 4']", r"sound.cues\[1\]: only a leading \*"),
