@@ -16,7 +16,7 @@ from bkstealth.clients.state import (
     Welcome,
     from_wire,
 )
-from bkstealth.protocol.wire import POSITION_STEPS_PER_BLOCK, YAW_STEPS_PER_TURN
+from bkstealth.protocol.wire import MOVE_ROW_LENGTH, POSITION_STEPS_PER_BLOCK, YAW_STEPS_PER_TURN
 
 if TYPE_CHECKING:
     from bkstealth.protocol.terrain.chunks import Assembler
@@ -25,7 +25,11 @@ if TYPE_CHECKING:
 _Cell = tuple[int, int, int]
 
 _BLOCKS_PER_STEP = 1 / POSITION_STEPS_PER_BLOCK
-_DEGREES_PER_STEP = 360 / YAW_STEPS_PER_TURN
+# Indexed by the wire's yaw, of either sign. Sharing these spares a new float for each move.
+_DEGREES = tuple(
+    step * 360 / YAW_STEPS_PER_TURN
+    for step in (*range(YAW_STEPS_PER_TURN), *range(-YAW_STEPS_PER_TURN, 0))
+)
 _FASTEST_BLOCKS_PER_TICK = 4.0
 
 _shared_terrains: "weakref.WeakValueDictionary[str, Terrain]" = weakref.WeakValueDictionary()
@@ -60,6 +64,7 @@ class Picture:
         self.terrain_version = 0
         self._keeping = False
         self._my_last_step = 0, 0.0, 0.0
+        self._last_moves: tuple[int, Sequence[int]] = 0, ()
         self._shared: Terrain | None = None
         self._edited: Terrain | None = None
         self._edits: dict[tuple[_Cell, _Cell], str] = {}
@@ -92,7 +97,7 @@ class Picture:
 
     def velocity(self, entity: Entity | None = None) -> tuple[float, float]:
         """How far an entity, or else you, moved along x and z in the latest tick."""
-        tick, dx, dz = self._my_last_step if entity is None else entity.last_step
+        tick, dx, dz = self._my_last_step if entity is None else self._last_step_of(entity)
         teleported = dx * dx + dz * dz > _FASTEST_BLOCKS_PER_TICK**2
         return (dx, dz) if tick == self.tick and not teleported else (0.0, 0.0)
 
@@ -112,6 +117,15 @@ class Picture:
     def keep_news(self) -> None:
         """Carry this tick's events, sounds, comings and goings, all unread, into the next."""
         self._keeping = bool(self.appeared or self.vanished or self.sounds or self.events)
+
+    def _last_step_of(self, entity: Entity) -> tuple[int, float, float]:
+        # Looked up when asked for: noting it on every entity would double the cost of a move.
+        tick, rows = self._last_moves
+        ids = rows[::MOVE_ROW_LENGTH]
+        if not entity.visible or entity.id not in ids:
+            return tick, 0.0, 0.0
+        row = ids.index(entity.id) * MOVE_ROW_LENGTH
+        return tick, rows[row + 1] * _BLOCKS_PER_STEP, rows[row + 3] * _BLOCKS_PER_STEP
 
     def _apply_keeping_news(self, message: Mapping[str, Any]) -> None:
         self._keeping = False
@@ -171,18 +185,20 @@ class Picture:
             for entity in self.appeared:
                 entities[entity.id] = entity
         if "move" in message:
+            self._last_moves = tick, message["move"]
             row = iter(message["move"])
             # Passing `strict` takes zip off its fast path, and this runs per bot per tick.
             for entity_id, dx, dy, dz, yaw in zip(row, row, row, row, row):  # noqa: B905
                 entity = entities[entity_id]
-                dx *= _BLOCKS_PER_STEP
-                dz *= _BLOCKS_PER_STEP
-                entity.x += dx
-                entity.z += dz
+                entity.x += dx * _BLOCKS_PER_STEP
+                entity.z += dz * _BLOCKS_PER_STEP
                 if dy:
                     entity.y += dy * _BLOCKS_PER_STEP
-                entity.last_step = tick, dx, dz
-                entity.yaw = yaw * _DEGREES_PER_STEP
+                entity.yaw = _DEGREES[yaw]
+        if "tilt" in message:
+            row = iter(message["tilt"])
+            for entity_id in row:
+                entities[entity_id].pitch = next(row)
         if "change" in message:
             for fields in message["change"]:
                 _update(entities[fields["id"]], fields)

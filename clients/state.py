@@ -139,8 +139,6 @@ class Entity:
     target: int = 0
     # False once it has vanished. If it returns, it is a new Entity.
     visible: bool = True
-    # The tick in which it last moved or turned, and how far it went along x and z.
-    last_step: tuple[int, float, float] = attrs.field(default=(0, 0.0, 0.0), repr=False)
 
     @property
     def pos(self) -> Point:

@@ -56,6 +56,7 @@ class Knowledge:
         """Turn the `tick` message that the player was sent into their part, and take that in."""
         del message["type"], message["tick"]
         message.pop("move", None)
+        message.pop("tilt", None)
         if me := message.pop("me", None):
             for name in _PLACE:
                 me.pop(name, None)
@@ -166,5 +167,8 @@ class Viewpoint:
             for axis, step in zip("xyz", steps, strict=True):
                 entity[axis] += step / POSITION_STEPS_PER_BLOCK
             entity["yaw"] = yaw * 360 / YAW_STEPS_PER_TURN
+        tilts = truth.get("tilt", ())
+        for entity_id, pitch in zip(tilts[::2], tilts[1::2], strict=True):
+            entities[entity_id]["pitch"] = pitch
         for fields in truth.get("change", ()):
             entities[fields["id"]].update(fields)

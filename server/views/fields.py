@@ -125,6 +125,7 @@ DEFAULTS = {"opacity": 1.0}
 ALL_OF_ME, ALL_OF_HUD, ALL_OF_HEARD = ((1 << len(t._fields)) - 1 for t in (Me, Hud, Heard))
 DARKENING = 1 << Hud._fields.index("darkening")
 MOVE_FIELDS = _bits("x", "y", "z", "yaw")
+PITCH = Seen._fields.index("pitch")
 REQUIRED_FIELDS = MOVE_FIELDS | _bits("width", "height", "type")
 
 # What a viewer is shown of an entity: a spectator, anyone of the unhidden, a stranger of a hider.

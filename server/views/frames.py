@@ -17,6 +17,7 @@ from bkstealth.server.views.fields import (
     ALL_OF_ME,
     DARKENING,
     MOVE_FIELDS,
+    PITCH,
     REQUIRED_FIELDS,
     TRUTH,
     Heard,
@@ -56,6 +57,7 @@ from bkstealth.server.views.state import (
     RESET,
     SOUNDS,
     TICK,
+    TILT,
     TYPE,
     VANISH,
     ViewState,
@@ -80,7 +82,8 @@ def _refresh_face(sim: Sim, views: ViewState, slot: int) -> None:
     face.yaw = int(now.yaw * YAW_STEPS_PER_TURN / 360.0)
     track(face.seen, now)
     face.moved = face.seen.changed & MOVE_FIELDS != 0
-    face.changed = face.seen.changed & ~MOVE_FIELDS
+    face.tilted = face.seen.changed >> PITCH & 1 != 0
+    face.changed = face.seen.changed & ~(MOVE_FIELDS | 1 << PITCH)
     face.frame, face.is_new, face.uid = views.frame, face.uid != uid, uid
 
 
@@ -170,7 +173,7 @@ def _put_self(sim: Sim, grid: Grid, views: ViewState, index: int, start: int) ->
 def _put_known(views: ViewState, index: int, start: int) -> None:
     """Write how the entities that the viewer knew have fared, and unmark those still in view."""
     viewer, known, out = views.viewers[index], views.known[index], views.out
-    vanished = moved = changed = id_count = 0
+    vanished = moved = tilted = changed = id_count = 0
     for entity_id in range(viewer.id_count):
         entry = known[entity_id]
         if entry.shown == UNSEEN:
@@ -182,8 +185,9 @@ def _put_known(views: ViewState, index: int, start: int) -> None:
             vanished += 1
             continue
         face.mark, id_count = 0, entity_id + 1
-        views.moved[moved] = entity_id
+        views.moved[moved] = views.tilted[tilted] = entity_id
         moved += face.moved
+        tilted += face.tilted
         sent = (face.changed & face.shown) | (face.shown ^ entry.shown)
         if sent:
             change = views.changes[changed]
@@ -200,6 +204,10 @@ def _put_known(views: ViewState, index: int, start: int) -> None:
         face = views.faces[known[views.moved[n]].slot]
         for value in (views.moved[n], face.dx, face.dy, face.dz, face.yaw):
             put_int(out, value)
+    _put_list_key(views, TILT, start, 2 * tilted)
+    for n in range(tilted):
+        put_int(out, views.tilted[n])
+        put_int(out, int(views.faces[known[views.tilted[n]].slot].seen.values[PITCH]))
     _put_list_key(views, CHANGE, start, changed)
     for n in range(changed):
         change = views.changes[n]

@@ -43,8 +43,6 @@ def snapshot(picture):
     entities = {e.id: attrs.asdict(e) for e in picture.entities.values()}
     for fields in entities.values():
         fields["yaw"] %= 360
-        # A client works this out for itself, and starts again at a keyframe.
-        del fields["last_step"]
     me = attrs.asdict(picture.me)
     place = [me.pop(key) for key in ("x", "y", "z", "yaw", "pitch")][:3]
     heard = list(picture.sounds)

@@ -49,7 +49,7 @@ def random_game(seed, names, mobs=0, side=40):
 
 def without_ids(client):
     ordered = sorted(client.entities.values(), key=lambda seen: (seen.pos, seen.type, seen.name))
-    return [attrs.asdict(seen) | {"id": None, "last_step": None} for seen in ordered]
+    return [attrs.asdict(seen) | {"id": None} for seen in ordered]
 
 
 @pytest.mark.parametrize("seed", range(6))
