@@ -1,4 +1,4 @@
-"""The match lab's large inputs: an hour's recording, and the reports of 10,000 games.
+"""The match lab's large inputs: long or wide recordings, and the reports of 10,000 games.
 
     python bench/lab.py [WORKLOAD ...]
 
@@ -32,6 +32,13 @@ from bkstealth.server.recording.reader import Recording
 
 HOUR_TICKS = 72_000
 HOUR_BOTS = CROWD_BOTS[:16]
+BIG_MAP_SCENARIO = """
+ticks = 2400
+player = [{ name = "a", pos = [100.5, 61, 100.5] }, { name = "b", pos = [120.5, 61, 100.5] }]
+[world]
+size = [512, 128, 512]
+fill = [{ block = "stone", from = [0, 0, 0], to = [511, 60, 511] }]
+"""
 SEEKS = 40
 REPORT_BOTS = ("assassin", "brawler", "archer", "squad", "sentry")
 REPORT_GAMES_A_PAIR = 1000
@@ -44,15 +51,15 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - started
 
 
-def replay() -> dict[str, object]:
-    """Sixteen bots fight for an hour. The seeks are the terminal's own, less the drawing."""
+def recorded_seeks(scenario_text: str, bots: tuple[str, ...]) -> dict[str, object]:
+    """The seeks are the terminal's own, less the drawing."""
     with tempfile.TemporaryDirectory() as folder:
-        scenario, path = Path(folder, "hour.toml"), Path(folder, "hour.rec")
-        scenario.write_text(CROWD_SCENARIO.replace("ticks = 3000", f"ticks = {HOUR_TICKS}"))
-        ticks, _, _ = match(*HOUR_BOTS, "--scenario", scenario, "--record", path)
+        scenario, path = Path(folder, "game.toml"), Path(folder, "game.rec")
+        scenario.write_text(scenario_text)
+        ticks, _, _ = match(*bots, "--scenario", scenario, "--record", path)
         figures: dict[str, object] = {"ticks": ticks, "mb": round(path.stat().st_size / 1e6, 1)}
         figures["open_ms"] = round(1000 * cpu_seconds(partial(Recording, path)))
-        for label, viewer in (("truth", None), ("player", HOUR_BOTS[0])):
+        for label, viewer in (("truth", None), ("player", bots[0])):
             source = ReplaySource(Recording(path), viewer)
             source.start(lambda message: None)
             seeks_ms = [
@@ -64,6 +71,16 @@ def replay() -> dict[str, object]:
                 "most": round(max(seeks_ms), 1),
             }
         return figures | {"verify_s": round(run("replay", path, "--verify")[2], 1)}
+
+
+def replay() -> dict[str, object]:
+    """Sixteen bots fight for an hour."""
+    hour = CROWD_SCENARIO.replace("ticks = 3000", f"ticks = {HOUR_TICKS}")
+    return recorded_seeks(hour, HOUR_BOTS)
+
+
+def big_map_replay() -> dict[str, object]:
+    return recorded_seeks(BIG_MAP_SCENARIO, ("wanderer", "idle"))
 
 
 def report() -> dict[str, object]:
@@ -91,7 +108,7 @@ def report() -> dict[str, object]:
     return {"games": len(games), **figures, "html_kb": len(as_html(summary)) // 1000}
 
 
-WORKLOADS = {workload.__name__: workload for workload in (replay, report)}
+WORKLOADS = {workload.__name__: workload for workload in (replay, big_map_replay, report)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
