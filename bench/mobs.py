@@ -6,6 +6,8 @@ crowd: 10,000 awake mobs and 100 walking players, who die and respawn, on a plai
 tenth: a tenth of the crowd, on a tenth of the area.
 horde: the crowd with players who cannot die, so that each gathers a train of pursuers.
 maze:  500 zombies, all chasing 10 players who are somewhere else in a maze.
+walled: 500 zombies, all after 10 players whom they can never reach.
+arrows: 1,000 skeletons shooting at 100 players.
 """
 
 import argparse
@@ -38,6 +40,12 @@ WARM_UP_TICKS = 200
 STEER_TICKS = 40
 ENDLESS_HEALTH = 1_000_000.0
 MAZE_ROOMS, ROOM_BLOCKS = 16, 3
+# Zombies find the players through the walls, and never give up.
+RELENTLESS = {
+    "mobs": {"zombie": {"follow_range": 128}},
+    "detection.traits": {"zombie": ["all_seeing", "heat_seeking", "nocturnal", "perceptive"]},
+    "behavior.forget_unseen_ticks": 1_000_000,
+}
 
 
 def floor(side: int) -> Terrain:
@@ -100,21 +108,34 @@ def maze(dice: random.Random) -> Setup:
         (x0, z0), (x1, z1) = sorted(trail[-2:])
         low = (x0 * ROOM_BLOCKS + 1, 1, z0 * ROOM_BLOCKS + 1)
         terrain.fill("air", low, (x1 * ROOM_BLOCKS + 2, 3, z1 * ROOM_BLOCKS + 2))
-    # They find the players through the walls, and never give up.
-    relentless = {
-        "mobs": {"zombie": {"follow_range": 128}},
-        "detection.traits": {"zombie": ["all_seeing", "heat_seeking", "nocturnal", "perceptive"]},
-        "behavior.forget_unseen_ticks": 1_000_000,
-    }
     return Setup(
         terrain=terrain,
-        config=with_overrides(Config(), relentless),
+        config=with_overrides(Config(), RELENTLESS),
         players=players(terrain, 10, ENDLESS_HEALTH, dice),
         mobs=tuple(MobSetup(type="zombie", pos=pos) for pos in places(terrain, 500, dice)),
     )
 
 
-WORKLOADS = {"crowd": crowd, "tenth": tenth, "horde": horde, "maze": maze}
+def walled(dice: random.Random) -> Setup:
+    terrain = floor(96)
+    terrain.fill("glass", (40, 1, 40), (56, 4, 56))
+    mobs = tuple(MobSetup(type="zombie", pos=pos) for pos in places(terrain, 500, dice))
+    terrain.fill("air", (41, 1, 41), (55, 4, 55))
+    inside = tuple(PlayerSetup(name=f"player{n}", pos=(43.5 + n, 1.0, 48.5)) for n in range(10))
+    config = with_overrides(Config(), RELENTLESS)
+    return Setup(terrain=terrain, config=config, players=inside, mobs=mobs)
+
+
+def arrows(dice: random.Random) -> Setup:
+    terrain = floor(128)
+    return Setup(
+        terrain=terrain,
+        players=players(terrain, 100, ENDLESS_HEALTH, dice),
+        mobs=tuple(MobSetup(type="skeleton", pos=pos) for pos in places(terrain, 1000, dice)),
+    )
+
+
+WORKLOADS = {setup.__name__: setup for setup in (crowd, tenth, horde, maze, walled, arrows)}
 
 
 def measure(workload: str, ticks: int) -> dict[str, object]:
@@ -149,7 +170,7 @@ def measure(workload: str, ticks: int) -> dict[str, object]:
         "agent_steps_per_cpu_s": round(1000 * alive / tick_ms.mean()),
         "cpu_ms_per_tick": round(tick_ms.mean(), 3),
         "of_which_views": round(statistics.mean(view_ms), 3),
-        "p99_ms": round(np.percentile(tick_ms, 99), 2),
+        "longest_ms": round(tick_ms.max(), 1),
         **{"alive": alive, "moving": moving, "chasing": chasing, "in_view": in_view},
     }
 

@@ -1,11 +1,12 @@
 """How far each of Minecraft's sounds carries."""
 
-from collections.abc import Sequence
+import functools
 
 from bkstealth.server.config.cloak import parse_cue
 
 
-def cue_radius(cues: Sequence[str], sound_id: str) -> float:
+@functools.lru_cache(maxsize=256)
+def cue_radius(cues: tuple[str, ...], sound_id: str) -> float:
     """The radius of the last entry that matches, or 0 for a sound that makes no cue."""
     full_id = sound_id if ":" in sound_id else f"minecraft:{sound_id}"
     for pattern, radius in map(parse_cue, reversed(cues)):
