@@ -9,6 +9,7 @@ CPU time, which a busy machine disturbs less. A tick lasts 50 ms.
 
 import argparse
 import asyncio
+import itertools
 import json
 import os
 import signal
@@ -34,6 +35,7 @@ TOKEN = "bench"
 PROBE_SECONDS = 0.001
 # Long enough for what an event puts off, such as the removal of corpses.
 AFTERMATH_SECONDS = 1.5
+STEERING_PHASES = 50
 BIG_MAP = (512, 128, 512)
 FILLS = {
     "fill a 32-block cube of stone": "100 70 100 131 101 131 stone",
@@ -113,6 +115,13 @@ class Stage:
 
         await asyncio.gather(*map(join_one, range(len(self.walkers), len(self.walkers) + count)))
 
+    async def steer(self) -> None:
+        """Have each walker send two inputs a second."""
+        for phase in itertools.cycle(range(STEERING_PHASES)):
+            await asyncio.sleep(0.5 / STEERING_PHASES)
+            for walker in self.walkers[phase::STEERING_PHASES]:
+                walker.steer()
+
     async def leave(self) -> None:
         """Everyone quits, and the clock runs on until their bodies are removed."""
         while self.walkers:
@@ -151,9 +160,11 @@ async def staged(scenario: Path, loading: str | None = None) -> AsyncIterator[St
             print(json.dumps({"event": loading, "stall_ms": None, "seconds": seconds}))
         async with Connection(server.url, "operator", operator_token=TOKEN) as operator:
             stage = Stage(server, operator)
+            steering = asyncio.create_task(stage.steer())
             try:
                 yield stage
             finally:
+                steering.cancel()
                 for walker in stage.walkers:
                     walker.close()
 

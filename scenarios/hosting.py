@@ -80,6 +80,7 @@ def _prepared(hosting: Hosting) -> Iterator[tuple[Host, socket.socket]]:
         store = stack.enter_context(closing(AllyStore(hosting.data))) if hosting.data else None
         world = World(_setup(hosting, store.lists if store else {}))
         compile_engine()
+        world.edits.reserve_memory()
         views = Views(world)
         listener = stack.enter_context(bind(hosting.address, hosting.port))
         bots = recorder = None

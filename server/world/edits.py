@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import mmap
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -59,10 +60,14 @@ class MapEdits:
             return self._world.setup.terrain, dict
         return self._world.terrain, self._hidden_doors
 
+    def reserve_memory(self) -> None:
+        """Take this world's own copy of the light now, not page by page in a large relight."""
+        self._own_terrain().grid.light.reshape(-1)[:: mmap.PAGESIZE] |= 0
+
     def fill(self, block: str, corner: Cell, other: Cell) -> int:
         """Return how many blocks changed."""
         world = self._world
-        edit = self._own_terrain().fill(block, corner, other)
+        edit = self._terrain_to_edit().fill(block, corner, other)
         low, high = edit.box
 
         def inside(pos: tuple[float, float, float], margin: float) -> bool:
@@ -138,12 +143,15 @@ class MapEdits:
             door.public = {part: terrain.block_at(*part) for part in changes}
         row.x, row.y, row.z = anchor
         row.cells_high, row.flipped = len(changes), not row.flipped
-        self._own_terrain().set_blocks(changes.items())
+        self._terrain_to_edit().set_blocks(changes.items())
         return True
+
+    def _terrain_to_edit(self) -> Terrain:
+        self._world.sim.edited_tick = self._world.tick
+        return self._own_terrain()
 
     def _own_terrain(self) -> Terrain:
         world = self._world
-        world.sim.edited_tick = world.tick
         if self._terrain_is_shared:
             world.terrain, self._terrain_is_shared = world.terrain.copy(), False
         return world.terrain
