@@ -75,12 +75,12 @@ def play(
     from bkstealth.clients.terminal.solo import Hosting, SoloSource
     from bkstealth.clients.terminal.title import GAMES
 
-    def join(url: str) -> Sitting:
+    def join(url: str, typed_password: str | None = None) -> Sitting:
         connection = functools.partial(
             Connection,
             url,
             name or _login_name(),
-            password=password,
+            password=typed_password or password,
             operator_token=operator_token,
             team=team,
             spectate=spectate,

@@ -37,10 +37,10 @@ class Sitting(NamedTuple):
 
 
 class Lobby(NamedTuple):
-    """What the title screen can start: a scenario by name, or a server by address."""
+    """What the title screen can start: a scenario by name, or a server by URL and password."""
 
     host: Callable[[str], Sitting]
-    join: Callable[[str], Sitting]
+    join: Callable[[str, str | None], Sitting]
 
 
 class TerminalApp(App[InputError]):
@@ -55,6 +55,7 @@ class TerminalApp(App[InputError]):
         depth = "none" if self.no_color else _DEPTHS.get(self.console.color_system, "16")
         self.view = Display(depth)
         self.scene: GameScreen | TitleScreen | None = None
+        self._title = self._make_title(start) if isinstance(start, Lobby) else None
         self._scene_seconds = self._frame_seconds = 0.0
         self._frame_due = False
         self._feed: asyncio.Task[None] | None = None
@@ -86,17 +87,17 @@ class TerminalApp(App[InputError]):
         self._feed, self.scene, self._scene_seconds = None, scene, time.monotonic()
         self._request_frame()
 
-    def _show_title(self, problem: str = "") -> None:
-        lobby = self._start
-        assert isinstance(lobby, Lobby)
-        self._show(
-            TitleScreen(
-                lambda name: self._sit(lobby.host(name)),
-                lambda url: self._sit(lobby.join(url)),
-                self.exit,
-                problem,
-            )
+    def _make_title(self, lobby: Lobby) -> TitleScreen:
+        return TitleScreen(
+            lambda name: self._sit(lobby.host(name)),
+            lambda url, password: self._sit(lobby.join(url, password)),
+            self.exit,
         )
+
+    def _show_title(self, failure: InputError | None = None) -> None:
+        assert self._title is not None
+        self._title.report(failure)
+        self._show(self._title)
 
     def _sit(self, sitting: Sitting) -> None:
         try:
@@ -134,7 +135,7 @@ class TerminalApp(App[InputError]):
 
     def _fail(self, error: InputError) -> None:
         if isinstance(self._start, Lobby):
-            self._show_title(str(error))
+            self._show_title(error)
         else:
             self.exit(error)
 

@@ -67,6 +67,7 @@ class MapView:
         for mark in journal.marks.values():
             if mark.underfoot:
                 _paint_mark(canvas, window, mark)
+        _paint_names(canvas, window, picture, creatures)
         for entity in reversed(creatures):
             if window.holds(entity.x, entity.z):
                 _paint_thought(canvas, window, picture, entity, entity is target)
@@ -204,13 +205,22 @@ def _paint_thought(
     if targeted:
         canvas.write(column - 1, row, "«", colors.WHITE, BOLD)
         canvas.write(column + COLUMNS_PER_BLOCK, row, "»", colors.WHITE, BOLD)
-    if not entity.alive:
-        return
-    if thought := words.thought(entity):
+    if entity.alive and (thought := words.thought(entity)):
         canvas.write(column, row - 1, thought, colors.BLUE if entity.effect else color, BOLD, _CHIP)
-    elif entity.type == "player":
-        name = words.title(entity)
-        canvas.write(column + 1 - len(name) // 2, row - 1, name, color)
+
+
+def _paint_names(canvas: Canvas, window: Window, picture: Picture, creatures: list[Entity]) -> None:
+    """Above each player. Where two would run together, the nearer player's is kept."""
+    taken: set[tuple[int, int]] = set()
+    for entity in creatures:
+        named = entity.type == "player" and entity.alive and not words.thought(entity)
+        if named and window.holds(entity.x, entity.z):
+            name, (column, row) = words.title(entity), window.to_screen(entity.x, entity.z)
+            left = column + 1 - len(name) // 2
+            cells = {(at, row) for at in range(left, left + len(name) + 1)}
+            if taken.isdisjoint(cells):
+                taken |= cells
+                canvas.write(left, row - 1, name, words.color_of(picture, entity))
 
 
 def _paint_beyond_edge(canvas: Canvas, window: Window, picture: Picture, entity: Entity) -> None:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bkstealth.clients.dialing import ConnectionFailed
 from bkstealth.clients.terminal import colors
 from bkstealth.clients.terminal.canvas import BOLD, REVERSE, Canvas, Span, line_width
 from bkstealth.clients.terminal.commandline import CommandLine
 from bkstealth.clients.terminal.keys import key_name
 from bkstealth.clients.terminal.panels import Choice, Menu, wrap
+from bkstealth.protocol.errors import InputError
 
 
 class Offer(NamedTuple):
@@ -79,46 +81,68 @@ def paint_waiting(canvas: Canvas, notice: str, seconds: float) -> None:
 
 
 class TitleScreen:
-    """Offers the built-in games, and joining someone else's. `problem` is why the last ended."""
+    """Offers the built-in games, and joining someone else's."""
 
     def __init__(
         self,
         play: Callable[[str], None],
-        join: Callable[[str], None],
+        join: Callable[[str, str | None], None],
         leave: Callable[[], None],
-        problem: str = "",
     ) -> None:
-        self._join, self._leave, self.problem = join, leave, problem
-        self._address = CommandLine()
+        self._join, self._leave = join, leave
+        self._problem, self._url = "", _DEFAULT_URL
+        self._line = CommandLine()
+        self._wants_password = False
         self._canvas = Canvas.blank(0, 0)
         games = [
             Choice(offer.name, offer.blurb, functools.partial(play, scenario))
             for scenario, offer in GAMES.items()
         ]
-        ask = functools.partial(self._address.open, _DEFAULT_URL)
         self._menu = Menu(
-            [*games, Choice("Join", "A friend's game", ask), Choice("Quit", "", leave)]
+            [
+                *games,
+                Choice("Join", "A friend's game", self._ask_address),
+                Choice("Quit", "", leave),
+            ]
         )
 
+    def report(self, failure: InputError | None) -> None:
+        """Say why the last game ended, and ask for the password if that is what it lacked."""
+        self._problem = str(failure or "")
+        if isinstance(failure, ConnectionFailed) and failure.code == "bad_password":
+            self._wants_password = True
+            self._line.open()
+
+    def _ask_address(self) -> None:
+        self._problem, self._wants_password = "", False
+        self._line = CommandLine()  # its history may hold a password
+        self._line.open(self._url)
+
+    def _answer(self, text: str) -> None:
+        if not self._wants_password:
+            self._url = text
+        self._join(self._url, text if self._wants_password else None)
+
     def press(self, key: str, character: str | None, seconds: float) -> None:
-        if self._address.active:
-            if url := self._address.press(key, character):
-                self._join(url)
+        if self._line.active:
+            if text := self._line.press(key, character):
+                self._answer(text)
         elif key in ("q", "escape"):
             self._leave()
         else:
             self._menu.press(key_name(key, character))
 
     def paste(self, text: str) -> None:
-        if self._address.active:
+        if self._line.active:
             if "://" in text:
-                self._address.open()
-            self._address.insert(text)
+                self._line.open()
+            self._line.insert(text)
 
     def hover(self, column: int, row: int) -> None:
         pass
 
     def click(self, column: int, row: int, attacks: bool) -> None:
+        self._line.active = False
         self._menu.click(self._canvas.row_text(row) if row < self._canvas.height else "")
 
     def paint(self, canvas: Canvas, seconds: float) -> None:
@@ -129,13 +153,15 @@ class TitleScreen:
         for offset, line in enumerate(lines):
             canvas.write_line(left, row + offset, line)
         row += len(lines) + 1
-        if self._address.active:
-            column = canvas.write(left + 1, row, "Address: ", colors.GOLD, BOLD)
-            text, caret = self._address.text, self._address.caret
+        note = "A friend can join any game. Once you are in it, Esc shows how."
+        if self._line.active:
+            prompt, text, caret = "Address: ", self._line.text, self._line.caret
+            if self._wants_password:
+                prompt, text = "Password: ", "*" * len(text)
+            column = canvas.write(left + 1, row, prompt, colors.GOLD, BOLD)
             canvas.write(column, row, text, colors.WHITE)
             canvas.write(column + caret, row, text[caret:][:1] or " ", colors.WHITE, REVERSE)
-        else:
-            note = "A friend can join any game. Once you are in it, Esc shows how."
-            span = Span(self.problem, colors.ORANGE) if self.problem else Span(note, colors.FAINT)
-            for offset, line in enumerate(wrap(span, canvas.width - 4)):
-                canvas.centre(row + offset, line)
+            row, note = row + 1, ""
+        span = Span(self._problem, colors.ORANGE) if self._problem else Span(note, colors.FAINT)
+        for offset, line in enumerate(wrap(span, canvas.width - 4)):
+            canvas.centre(row + offset, line)

@@ -120,6 +120,8 @@ def thought(entity: Entity) -> str:
         return "zZ"
     if entity.effect in _CANNOT_LOOK:
         return "xx"
+    if entity.attitude == "passive":
+        return ""
     return {"alert": "!", "distracted": "?"}.get(entity.awareness or "", "")
 
 
@@ -130,7 +132,9 @@ def color_of(picture: Picture, entity: Entity) -> colors.Rgb:
         return _TEAM_COLORS.get(entity.team or "", colors.PINK)
     if entity.type == "player":
         return colors.PINK if is_enemy(picture, entity) else colors.CYAN
-    if entity.attitude != "hostile" and entity.awareness != "alert":
+    if entity.attitude == "passive" or (
+        entity.attitude == "neutral" and entity.awareness != "alert"
+    ):
         return colors.TEXT
     return _AWARENESS_COLORS[entity.awareness or "alert"]
 

@@ -8,7 +8,7 @@ import pytest
 
 from bkstealth.clients.connection import Connection, ConnectionFailed
 
-ENTER, TAB, ESCAPE, CTRL_C = "\r", "\t", "\x1b", "\x03"
+ENTER, TAB, ESCAPE, CTRL_C, CTRL_U = "\r", "\t", "\x1b", "\x03", "\x15"
 
 
 def test_the_tutorial_is_finished_by_keys_alone(terminal):
@@ -85,6 +85,18 @@ def test_a_game_named_on_the_command_line_waits_for_its_briefing_to_be_read(term
     game.expect("Before you start")
     game.send(" ").expect("Reach the gold")
     assert "Waiting for players" not in game.text
+
+
+def test_joining_from_the_menu_asks_for_the_password(terminal):
+    server = terminal("serve", "--ephemeral", "--port", "0", BKSTEALTH_PASSWORD="sesame")
+    url = server.expect(r"listening on (ws://\S+:\d+)\s")[1]
+    game = terminal("play")
+    game.expect("5  Join")
+    game.send(f"5{CTRL_U}{url}{ENTER}").expect("needs a password")
+    game.send("barley").expect(r"Password: \*{6}")
+    game.send(ENTER).expect("Wrong password")
+    game.send("sesame" + ENTER).expect("@ rosa")
+    assert b"sesame" not in game.output
 
 
 def test_a_server_that_cannot_start_says_why(terminal, tmp_path):

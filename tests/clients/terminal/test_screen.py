@@ -68,6 +68,12 @@ def test_a_mob_shows_its_facing_and_awareness(sit):
     assert (cell(seat, 4, 2)[0], cell(seat, 4, 1)[0]) == ("Z←", "zZ")
 
 
+def test_a_harmless_mob_raises_no_alarm(sit):
+    seat = sit(you(), dummy("v", 24.5, 22.5, type="villager")).run(2)
+    assert "alert" in seat.text
+    assert "!" not in seat.text
+
+
 def test_a_hider_shows_opacity_and_leaves_a_mark_on_vanishing(sit):
     seat = sit(you(), player("bob", 20.5, 26.5, meter=60))
     assert "40% seen" in seat.text
@@ -201,6 +207,12 @@ def test_names_and_chat_stay_text(sit):
     seat.source.tell({"type": "tick", "tick": 3, "events": [chat]})
     assert all(char.isprintable() for char in seat.text.replace("\n", ""))
     assert "a <bob> b" in seat.text
+
+
+def test_names_that_would_run_together_show_the_nearer(sit):
+    seat = sit(you(), player("alice", 24.5, 23.5), player("assassin", 25.5, 23.5), light=15)
+    above = seat.text.splitlines()[seat.find("@↓")[1] + 2][22:]
+    assert "".join(filter(str.isalpha, above)) == "alice"
 
 
 def test_wide_characters_take_two_cells_and_accents_none():
