@@ -4,6 +4,10 @@
 //   node examples/node/bot.mjs ws://127.0.0.1:8765 [name]     (Node 20 needs --experimental-websocket)
 
 const [url = "ws://127.0.0.1:8765", name = "node"] = process.argv.slice(2);
+if (!globalThis.WebSocket) {
+  console.error("Use Node 22 or later, or Node 20 with --experimental-websocket.");
+  process.exit(2);
+}
 const socket = new WebSocket(url);
 const send = (message) => socket.send(JSON.stringify(message));
 

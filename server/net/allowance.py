@@ -31,7 +31,7 @@ class Allowance:
 
 
 class Allowances:
-    """An allowance for each address. Those that have refilled are forgotten."""
+    """An allowance for each address, or other key. Those that have refilled are forgotten."""
 
     def __init__(self, per_second: float, burst: float) -> None:
         self._limit = (per_second, burst)

@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from bkstealth.protocol import limits
 from bkstealth.protocol.text import printable
-from bkstealth.server.net.allowance import Allowance
+from bkstealth.server.net.allowance import Allowances
 from bkstealth.server.net.host import Host
 from bkstealth.server.world.actions import Command, Reply
 
@@ -31,15 +31,17 @@ class Printer(logging.Handler):
         super().__init__()
         self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%H:%M:%S"))
         self._lines: queue.Queue[tuple[int, str] | None] = queue.Queue()
-        self._allowance = Allowance(
-            limits.MAX_LOG_LINES_PER_SECOND, 10 * limits.MAX_LOG_LINES_PER_SECOND
-        )
+        # One for each logger, so that chat cannot crowd out who came and went.
+        rate = limits.MAX_LOG_LINES_PER_SECOND
+        self._allowances = Allowances(rate, 10 * rate)
         self._left_out = 0
         self._thread = threading.Thread(target=self._run, name="printer", daemon=True)
         self._thread.start()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno < logging.WARNING and not self._allowance.take(time.monotonic()):
+        if record.levelno < logging.WARNING and not self._allowances.take(
+            record.name, time.monotonic()
+        ):
             self._left_out += 1
             return
         if self._left_out:

@@ -37,6 +37,7 @@ _EMPTY_FRAME_MARK = 0x82
 _ACCIDENTS = ("dropped", "too_slow", "timed_out")
 
 _log = logging.getLogger(__name__)
+_chat_log = _log.getChild("chat")
 
 
 class Bots(Protocol):
@@ -231,7 +232,7 @@ class Host:
         self.desk.release()
         for event in world.events if world.replies else ():
             if event["type"] == "chat":
-                _log.info("<%s> %s", event["from"] or "@console", event["text"])
+                _chat_log.info("<%s> %s", event["from"] or "@console", event["text"])
 
     def _steer(self, name: str, controls: Input) -> None:
         self.steers.setdefault(name, Steer(name, Input())).input.merge(controls)

@@ -121,7 +121,7 @@ def test_the_fixture_runs_the_manuals_example_in_another_project(tmp_path):
     (tmp_path / "test_theirs.py").write_text(
         re.search(r"```python\n(import pytest.*?)```", manual, re.S)[1]
     )
-    write_scenario(tmp_path, AMBUSH).rename(tmp_path / "ambush.toml")
+    (tmp_path / "ambush.toml").write_text(re.search(r"```toml\n(.*?)```", manual, re.S)[1])
     plugins = ["-p", "pytest_asyncio.plugin", "-p", "bkstealth.scenarios.pytest_plugin"]
     result = subprocess.run(
         [sys.executable, "-P", "-m", "pytest", "--strict-markers", *plugins, tmp_path],
