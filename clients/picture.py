@@ -149,6 +149,9 @@ class Picture:
         self.terrain_version += 1
 
     def _apply_chunk(self, message: Mapping[str, Any]) -> None:
+        if self._shared is not None:
+            self._download = None
+            return
         # Terrain brings in numba, which a client that never asks for the map can do without.
         from bkstealth.protocol.terrain.chunks import Assembler
 
@@ -157,9 +160,8 @@ class Picture:
         terrain = self._download.add(dict(message))
         if terrain is not None:
             self._download = None
-            if self._shared is None:
-                self._shared = share_terrain(terrain)
-                self.terrain_version += 1
+            self._shared = share_terrain(terrain)
+            self.terrain_version += 1
 
     def _apply_tick(self, message: Mapping[str, Any]) -> None:
         tick = self.tick = message["tick"]
