@@ -46,6 +46,7 @@ FILLS = {
     "fill a 181 x 181 roof at the top": "20 127 300 200 127 480 stone",
     "fill a 512 x 64 roof at the top": "0 127 16 511 127 79 stone",
     "clear that roof": "0 127 16 511 127 79 air",
+    "fill a hollow 512 x 3 x 21 box at the top": "0 125 200 511 127 220 stone hollow",
 }
 
 

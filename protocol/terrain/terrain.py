@@ -4,7 +4,8 @@ import functools
 import hashlib
 import math
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import attrs
@@ -26,6 +27,7 @@ __all__ = ["Cell", "Edit", "Terrain", "check_size"]
 
 _FORMAT_VERSION = 1
 _BATCH_SIDE_BLOCKS = 32
+_SUMMED_CELLS = 1 << 16
 # A map with more cells than this takes over a millisecond to copy outright.
 _SHARED_FROM_CELLS = 1 << 20
 
@@ -79,6 +81,7 @@ class Terrain:
         self._grid: Grid | None = None
         self._snapshots: tuple[Snapshot, Snapshot] | None = None  # cells and light, as first lit
         self._edited_xs = np.zeros(self.size[0], np.bool_)  # where they differ from the snapshots
+        self._light_waits = False
         self._checksum: int | None = None
         self._places_by_x: dict[int, NDArray[np.float64]] = {}
         self._places: NDArray[np.float64] | None = None
@@ -161,6 +164,16 @@ class Terrain:
             raise
         self._settle(around, before)
         return Edit((low, high), around, before, before != self.cells[around], self.palette)
+
+    @contextmanager
+    def lit_once(self, low: Cell, high: Cell) -> Iterator[None]:
+        """Relight after several fills within a box, and not after each."""
+        self._light_waits = True
+        try:
+            yield
+        finally:
+            self._light_waits = False
+            self._relight(self._region(low, high, margin=1))
 
     def set_blocks(self, changes: Iterable[tuple[Cell, str]]) -> None:
         """Set cells to exactly these blocks, such as `toggled` gives or a server reports."""
@@ -286,16 +299,21 @@ class Terrain:
             self._edited_xs[region[0]] = True
             sight.mark_strips(grid.strips, self.cells, states, region)
             traits = lighting.light_traits(states)
-            if (traits[before] != traits[after]).any():
-                reach = lighting.reach_of_edit(self.cells, grid.light, states, region)
-                lighting.relight(self.cells, grid.light, states, reach)
-                self._edited_xs[reach[0]] = True
+            if not self._light_waits and (traits[before] != traits[after]).any():
+                self._relight(region)
+
+    def _relight(self, edited: Region) -> None:
+        levels, states = self.grid.light, self._palette.states
+        reach = lighting.reach_of_edit(self.cells, levels, states, edited)
+        lighting.relight(self.cells, levels, states, reach)
+        self._edited_xs[reach[0]] = True
 
     def _sum(self, part: Cells, region: Region) -> int:
         """Each block's hash times a weight for its place, so that an edit can be subtracted."""
         keys = self._palette.keys
         by_x, by_y, by_z = (_weights(axis)[span] for axis, span in zip("xyz", region, strict=True))
-        return int(np.array([keys.take(plane) @ by_z @ by_y for plane in part]) @ by_x)
+        slabs = np.array_split(part, 1 + part.size // _SUMMED_CELLS)
+        return int(np.concatenate([keys.take(slab) @ by_z @ by_y for slab in slabs]) @ by_x)
 
 
 @functools.cache

@@ -4,7 +4,6 @@ import math
 
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.limits import MAX_FILL_BLOCKS
-from bkstealth.protocol.terrain.grid import Cell
 from bkstealth.protocol.text import short_id
 from bkstealth.server.commands.anyone import Answer
 from bkstealth.server.commands.words import Words, ticks_in
@@ -31,12 +30,11 @@ def fill(words: Words) -> Answer:
     volume = math.prod(abs(a - b) + 1 for a, b in zip(corner, other, strict=True))
     if volume > MAX_FILL_BLOCKS:
         raise InputError(f"That is {volume:,} blocks, and the most is {MAX_FILL_BLOCKS:,}.")
-    low, high = words.world.terrain.corners(corner, other)
-    boxes = [(block, low, high)]
-    if mode in ("hollow", "outline") and all(b - a > 1 for a, b in zip(low, high, strict=True)):
-        *faces, core = _faces_and_core(low, high)
-        boxes = [(block, *face) for face in faces] + [("air", *core)] * (mode == "hollow")
-    changed = sum(words.world.edits.fill(*box) for box in boxes)
+    edits = words.world.edits
+    if mode in ("hollow", "outline"):
+        changed = edits.fill_shell(block, corner, other, emptied=mode == "hollow")
+    else:
+        changed = edits.fill(block, corner, other)
     return Answer(f"Changed {changed:,} block{'s' * (changed != 1)}.", changed)
 
 
@@ -63,18 +61,3 @@ def time(words: Words) -> Answer:
     words.end()
     daylight.set_time(world, day_tick)
     return Answer(f"The time is {world.day_tick}.", world.day_tick)
-
-
-def _faces_and_core(low: Cell, high: Cell) -> list[tuple[Cell, Cell]]:
-    """A box as six faces that do not overlap, and what they enclose.
-
-    The top comes first, so that a block with no room there is refused before anything changes.
-    """
-    (x0, y0, z0), (x1, y1, z1) = low, high
-    return [
-        ((x0, y1, z0), (x1, y1, z1)),
-        ((x0, y0, z0), (x1, y0, z1)),
-        *(((x, y0 + 1, z0), (x, y1 - 1, z1)) for x in (x0, x1)),
-        *(((x0 + 1, y0 + 1, z), (x1 - 1, y1 - 1, z)) for z in (z0, z1)),
-        ((x0 + 1, y0 + 1, z0 + 1), (x1 - 1, y1 - 1, z1 - 1)),
-    ]

@@ -91,6 +91,16 @@ class MapEdits:
             world.emit(event, public=True)
         return edit.count
 
+    def fill_shell(self, block: str, corner: Cell, other: Cell, *, emptied: bool) -> int:
+        """Fill a box's outermost cells, and return how many blocks changed."""
+        low, high = self._world.terrain.corners(corner, other)
+        if any(last - first < 2 for first, last in zip(low, high, strict=True)):
+            return self.fill(block, low, high)
+        *faces, core = _faces_and_core(low, high)
+        with self._own_terrain().lit_once(low, high):
+            changed = sum(self.fill(block, *face) for face in faces)
+            return changed + (self.fill("air", *core) if emptied else 0)
+
     def interact(self, player: Player) -> None:
         """Open or shut what the player is looking at."""
         world, body = self._world, player.body
@@ -155,6 +165,21 @@ class MapEdits:
         if self._terrain_is_shared:
             world.terrain, self._terrain_is_shared = world.terrain.copy(), False
         return world.terrain
+
+
+def _faces_and_core(low: Cell, high: Cell) -> list[tuple[Cell, Cell]]:
+    """A box as six faces that do not overlap, and what they enclose.
+
+    The top comes first, so that a block with no room there is refused before anything changes.
+    """
+    (x0, y0, z0), (x1, y1, z1) = low, high
+    return [
+        ((x0, y1, z0), (x1, y1, z1)),
+        ((x0, y0, z0), (x1, y0, z1)),
+        *(((x, y0 + 1, z0), (x, y1 - 1, z1)) for x in (x0, x1)),
+        *(((x0 + 1, y0 + 1, z), (x1 - 1, y1 - 1, z)) for z in (z0, z1)),
+        ((x0 + 1, y0 + 1, z0 + 1), (x1 - 1, y1 - 1, z1 - 1)),
+    ]
 
 
 _DOOR_SOUNDS = {"trapdoor": "wooden_trapdoor", "gate": "fence_gate", "door": "wooden_door"}

@@ -126,6 +126,13 @@ def test_a_fill_can_make_a_shell(game, mode, changed, core):
     assert game.world.terrain.block_at(14, 3, 14) == core
 
 
+def test_a_hollow_box_is_dark_until_a_torch_is_put_in(game):
+    game.command(None, "/fill 12 1 12 16 5 16 stone hollow")
+    assert game.world.terrain.light_at(14, 3, 14) == 0
+    game.command(None, "/setblock 14 2 14 torch")
+    assert game.world.terrain.light_at(14, 3, 14) == 14 - 1
+
+
 def test_a_shell_that_leaves_the_map_changes_nothing(game):
     assert not game.command(None, "/fill 1 -1 1 5 5 5 glass hollow").ok
     assert game.world.terrain == game.world.setup.terrain
