@@ -11,7 +11,7 @@ from bkstealth.server.combat.items import ARMOR, item_id
 from bkstealth.server.commands.anyone import Answer
 from bkstealth.server.commands.words import Words, describe
 from bkstealth.server.world import spawning
-from bkstealth.server.world.entities import Actor, Player
+from bkstealth.server.world.entities import Actor, Mob, Player
 from bkstealth.server.world.setup import ArmorPiece, MobAi, MobSetup
 from bkstealth.server.world.space import face
 
@@ -61,9 +61,10 @@ def give(words: Words) -> Answer:
             carried.wear(ARMOR[item].slot, ArmorPiece(item))
         elif item == "shield" and carried.offhand is None:
             carried.offhand = item
-        elif not isinstance(actor, Player):
+        elif isinstance(actor, Mob):
             carried.hotbar[0] = item
-        else:
+            words.world.herd.on_gear_changed(actor)
+        elif isinstance(actor, Player):
             # A full hotbar gives up what is held, since there is nowhere to drop things.
             full = None not in carried.hotbar
             carried.hotbar[actor.controls.slot if full else carried.hotbar.index(None)] = item

@@ -88,11 +88,19 @@ class Herd:
 
     def reconfigure(self) -> None:
         """Give the living their types' new numbers and traits. They keep their size and health."""
-        for mob in self._mobs.values():
+        world, changed = self._world, {}
+        if self._mobs:
+            self.minds.hard = world.config.difficulty == "hard"
+        for type_id, kind in {mob.type: mob.kind for mob in self._mobs.values()}.items():
             # A type that only the old config knew stays as it was.
             with contextlib.suppress(InputError):
-                mob.kind = mob_type(mob.type, self._world.config)
-            self._configure(mob)
+                if (new_kind := mob_type(type_id, world.config)) != kind:
+                    changed[type_id] = new_kind
+        for mob in self._mobs.values():
+            if mob.type in changed:
+                mob.kind = changed[mob.type]
+                self._configure(mob)
+                world.restyle(mob)
 
     def decide(self) -> None:
         if not self._mobs:
@@ -140,6 +148,9 @@ class Herd:
             if body.target != NOBODY:
                 noticing.drop_target(sim, body, mind, LEAVING)
         self._refresh(mob)
+
+    def on_gear_changed(self, mob: Mob) -> None:
+        self._configure(mob)
 
     def awareness_bonus(self, victim: Mob, attacker: Actor) -> float:
         """What the victim's awareness multiplies this attacker's physical damage by."""

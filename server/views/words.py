@@ -13,11 +13,12 @@ class Words:
         self._pool = memoryview(out.words).cast("B")  # type: ignore[arg-type]
         self._offsets: dict[bytes, int] = {}
         self._size = 0
+        self._pack = msgpack.Packer().pack
         self.of(None)
 
     def of(self, value: Any) -> int:
         """The word for a value. The first, 0, is null."""
-        packed = msgpack.packb(value)
+        packed = self._pack(value)
         if packed not in self._offsets:
             entry = len(packed).to_bytes(2, "little") + packed
             if self._size + len(entry) > WORD_POOL_BYTES:

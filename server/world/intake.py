@@ -115,12 +115,15 @@ def _leave(world: World, name: str) -> None:
 
 
 def _reconfigure(world: World, config: Config) -> None:
+    # Nothing else in a mob's gear follows the config, and there may be thousands of them.
+    stealth_changed = config.detection != world.config.detection
     world.adopt(config)
     world.herd.reconfigure()
     for entity in list(world.entities.values()):
         if isinstance(entity, Actor):
             world.ranks.apply(entity)
-            gear.refresh(world, entity)
+            if stealth_changed or isinstance(entity, Player):
+                gear.refresh(world, entity)
     for player in world.players.values():
         # The tiers or the meter's top may have moved.
         change_meter(world.sim, player.slot, 0.0)

@@ -89,6 +89,12 @@ def test_enchantments_show_in_the_attributes(game):
     assert game.command("alice", "/attribute alice footwork:stealth get").data == 10 - 7
 
 
+def test_a_zombie_that_is_given_a_bow_shoots():
+    game = Game(player("alice", 8.5, 4.5), dummy("z", 8.5, 9.5, ai="guard", yaw=180), light=15)
+    game.command(None, "/give z bow")
+    assert {hit["cause"] for hit in game.run(400).hits()} == {"arrow"}
+
+
 def test_summon_and_kill(game):
     assert game.command("alice", "/summon minecraft:spider ~3 ~ ~ dummy").ok
     assert game["@spider_1"].pos == (11.5, 1, 4.5)
