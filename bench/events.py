@@ -253,6 +253,7 @@ async def horde(folder: Path, mobs: int) -> None:
         await stage.measure("1,000 /summon at once", stage.run(*summons))
         await stage.measure("/effect for all", stage.run("/effect give @e blindness 1"))
         await stage.measure("/give to all", stage.run("/give @e iron_helmet"))
+        await stage.measure("/tp all mobs to one spot", stage.run("/tp @e[type=!player] 9 1 9"))
         await stage.measure("/kill all mobs", stage.run("/kill @e[type=!player]"))
 
 

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from bkstealth.protocol.errors import InputError, suggestion
+from bkstealth.protocol.limits import MAX_DRAWN_MAP_BYTES
 
 if TYPE_CHECKING:
     from bkstealth.protocol.terrain.blocks import BlockDefinition
@@ -43,7 +44,7 @@ def load_map(
         return generator.generate_arena(name.partition(":")[2], palette)
     path = _find(name, base)
     is_drawn = path.suffix.lower() in (".map", ".txt")
-    content = read_bytes(path, drawn.MAX_FILE_BYTES) if is_drawn else None
+    content = read_bytes(path, MAX_DRAWN_MAP_BYTES) if is_drawn else None
     try:
         if content is None:
             return LoadedMap(schematics.read_schematic(path, palette))

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bkstealth.protocol.errors import InputError
+from bkstealth.protocol.limits import MAX_STRUCTURE_BLOCKS
 from bkstealth.scenarios.maps.nbt import Compound, Reader, field, triple
 
-_MAX_LISTED_BLOCKS = 512 * 128 * 512
 _OUT_OF_RANGE = 0xFFFF
 
 # An entry with nothing but its two fields. A dot is a byte of one of the numbers.
@@ -42,8 +42,8 @@ class BlockList:
 
 def read_block_list(reader: Reader, length: int, root: Compound) -> BlockList:
     """Read `length` entries. `root` has the fields that came before them."""
-    if length > _MAX_LISTED_BLOCKS:
-        raise InputError(f"It lists more than the limit of {_MAX_LISTED_BLOCKS:,} blocks.")
+    if length > MAX_STRUCTURE_BLOCKS:
+        raise InputError(f"It lists more than the limit of {MAX_STRUCTURE_BLOCKS:,} blocks.")
     if "size" in root and length > math.prod(triple(root, "size")):
         raise InputError("It is damaged: it lists more blocks than its size holds.")
     places, states = np.zeros((length, 3), np.uint16), np.zeros(length, np.uint16)

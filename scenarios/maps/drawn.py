@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bkstealth.protocol.errors import InputError
-from bkstealth.protocol.limits import MAX_PLAYERS, MIB
+from bkstealth.protocol.limits import MAX_DRAWN_MAP_LINES, MAX_PLAYERS
 from bkstealth.protocol.terrain import joining
 from bkstealth.protocol.terrain.blocks import SIDES, split_block
 from bkstealth.protocol.terrain.grid import Cells
@@ -20,8 +20,6 @@ from bkstealth.protocol.terrain.terrain import Terrain, check_size
 from bkstealth.scenarios.maps.loaded import LoadedMap
 from bkstealth.server.world.setup import SpawnPoint
 
-MAX_FILE_BYTES = 64 * MIB
-_MAX_LINES = 500_000
 _MAX_LAYERS_DRAWN = 4096
 _BLANKS = ". "
 _LEGEND = re.compile(r"\[\s*legend\s*\]\s*(#.*)?", re.IGNORECASE)
@@ -109,8 +107,8 @@ def _parse(text: str, palette: Palette) -> _Sheet:
     rows: list[Row] | None = None
     layers_drawn = 0
     for number, untrimmed in enumerate(io.StringIO(text, newline=None), 1):
-        if number > _MAX_LINES:
-            raise InputError(f"It is longer than the limit of {_MAX_LINES:,} lines.")
+        if number > MAX_DRAWN_MAP_LINES:
+            raise InputError(f"It is longer than the limit of {MAX_DRAWN_MAP_LINES:,} lines.")
         line = untrimmed.strip().replace("\xa0", " ")
         if not line:
             continue

@@ -9,6 +9,7 @@ from bkstealth.server.combat.crits import crit_stats
 from bkstealth.server.combat.hits import KILL, Hit, deal
 from bkstealth.server.combat.items import ARMOR, item_id
 from bkstealth.server.commands.anyone import Answer
+from bkstealth.server.commands.crowds import for_each
 from bkstealth.server.commands.words import Words, describe
 from bkstealth.server.world import spawning
 from bkstealth.server.world.entities import Actor, Mob, Player
@@ -42,10 +43,13 @@ def tp(words: Words) -> Answer:
             body = words.speaker.body if words.speaker else movers[0].body
             direction = words.relative("yaw", body.yaw), words.relative("pitch", body.pitch)
     words.end()
-    for actor in movers:
+
+    def move(actor: Actor) -> None:
         spawning.teleport(words.world, actor, pos)
         if direction:
             face(actor.body, *direction)
+
+    for_each(words.world, movers, move)
     return Answer(f"Teleported {describe(movers)} to {pos[0]:g}, {pos[1]:g}, {pos[2]:g}.")
 
 
@@ -53,7 +57,8 @@ def give(words: Words) -> Answer:
     actors, item = words.actors(), item_id(words.next("an item"))
     count = words.integer("the count", 1, _MAX_GIVEN) if words else 1
     words.end()
-    for actor in actors:
+
+    def hand_over(actor: Actor) -> None:
         carried = actor.gear
         if item == "arrow":
             carried.arrows += count
@@ -69,6 +74,8 @@ def give(words: Words) -> Answer:
             full = None not in carried.hotbar
             carried.hotbar[actor.controls.slot if full else carried.hotbar.index(None)] = item
         _gear_changed(words, actor)
+
+    for_each(words.world, actors, hand_over)
     return Answer(f"Gave {item} to {describe(actors)}.")
 
 
@@ -116,9 +123,12 @@ def effect(words: Words) -> Answer:
         actors = words.actors_or_me()
         cleared = (words.choice("an effect", EFFECTS),) if words else EFFECTS
         words.end()
-        for actor in actors:
+
+        def clear(actor: Actor) -> None:
             for name in cleared:
                 effects.dispel(world, actor, name)
+
+        for_each(world, actors, clear)
         return Answer(
             f"Cleared {'every effect' if cleared[1:] else cleared[0]} from {describe(actors)}."
         )
@@ -132,8 +142,7 @@ def effect(words: Words) -> Answer:
         raise InputError("Effects have one strength here, so the amplifier can only be 0.")
     words.skip("true", "false")  # Whether to hide particles, of which there are none.
     words.end()
-    for actor in actors:
-        effects.give(world, actor, name, ticks)
+    for_each(world, actors, lambda actor: effects.give(world, actor, name, ticks))
     return Answer(f"Gave {name} to {describe(actors)}.")
 
 
@@ -147,9 +156,9 @@ def summon(words: Words) -> Answer:
 
 
 def kill(words: Words) -> Answer:
-    actors = _in_play(words.actors_or_me())
+    world, actors = words.world, _in_play(words.actors_or_me())
     words.end()
-    deal(words.world, [Hit(actor, None, KILL, _FATAL_DAMAGE) for actor in actors])
+    for_each(world, actors, lambda actor: deal(world, [Hit(actor, None, KILL, _FATAL_DAMAGE)]))
     return Answer(f"Killed {describe(actors)}.")
 
 

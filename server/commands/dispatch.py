@@ -103,6 +103,9 @@ def _run(world: World, command: Command) -> Answer:
         )
     if entry.for_operators and not command.operator:
         raise InputError(f"/{name} needs operator rights.")
+    # An operator's commands take effect in order.
+    while entry.for_operators and world.unfinished:
+        world.unfinished.popleft()()
     player = speaker if isinstance(speaker, Player) else None
     try:
         return entry.run(Words(world, player, arguments, command.operator))

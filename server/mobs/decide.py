@@ -20,6 +20,8 @@ from bkstealth.server.world.space import light_on
 from bkstealth.server.world.state import DISABLED, MOB, NOBODY, Sim
 
 _SHOVE_TICKS = 4
+# Thousands on one spot would each meet all the others, so such a heap spreads a part at a time.
+_SHOVE_PAIRS_PER_TICK = 500_000
 _FULL_LIGHT = 15
 
 
@@ -65,7 +67,7 @@ def _act(sim: Sim, grid: Grid, minds: Minds, slot: int) -> None:
     if mob.water_depth > mob.eye and mob.drowns:
         mob.jumping = True
     # All at once, just after a meter update, so that they share its sort of the bodies.
-    if sim.tick % _SHOVE_TICKS == 1:
+    if sim.tick % _SHOVE_TICKS == 1 and minds.shove_credit > 0:
         keep_apart(sim, minds, slot)
 
 
@@ -86,7 +88,7 @@ def _fetch_ahead(sim: Sim, grid: Grid, minds: Minds, slot: int, with_light: bool
 def decide(sim: Sim, grid: Grid, minds: Minds) -> None:
     """Set every mob's controls, target and awareness, and list its attacks in `minds.deeds`."""
     detection = sim.config.detection
-    minds.deed_count, minds.scan_reach = 0, 1.0
+    minds.deed_count, minds.scan_reach, minds.shove_credit = 0, 1.0, _SHOVE_PAIRS_PER_TICK
     for slot in range(sim.player_count):
         minds.scan_reach = max(minds.scan_reach, motion_factor(detection, sim.bodies[slot].moved))
     eyes_adapt = sim.tick % detection.adapt_ticks == 0

@@ -142,6 +142,7 @@ class Minds(Record):
     queue_start: int
     queue_count: int
     search_credit: int
+    shove_credit: int
     scan_reach: float  # The largest share of its follow range at which a mob can notice anyone.
     sighting: Sighting
     trails: Annotated[Rows[Trail], MAX_ENTITIES]

@@ -200,7 +200,9 @@ def keep_apart(sim: Sim, minds: Minds, slot: int) -> None:
     mob = sim.bodies[slot]
     away_x = away_z = 0.0
     radius = (mob.width + sim.widest) / 2
-    for index in range(gather_from(sim, sim.other_buckets, mob.x, mob.z, radius, 0)):
+    near = gather_from(sim, sim.other_buckets, mob.x, mob.z, radius, 0)
+    minds.shove_credit -= near
+    for index in range(near):
         other_slot = sim.nearby[index]
         other = sim.bodies[other_slot]
         if other_slot == slot or other.kind != MOB or not other.alive:

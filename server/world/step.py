@@ -20,6 +20,8 @@ def step(world: World, actions: Iterable[Action] = ()) -> None:
         daylight.set_time(world, world.day_tick + 1)
 
     world.schedule.run_due(world.tick)
+    if world.unfinished:
+        world.unfinished.popleft()()
     if world.tick in world.script:
         intake.apply_script(world, world.script[world.tick])
     intake.apply_actions(world, actions)

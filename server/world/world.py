@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -70,6 +71,8 @@ class World:
         self.swings: list[Actor] = []
         self.blows: list[tuple[Mob, Actor]] = []
         self.dying: list[Actor] = []
+        # The rest of a command on a crowd, one share for each tick.
+        self.unfinished: deque[Callable[[], None]] = deque()
 
         # What the last step or intervention gave. Views read `news`, which spans a whole tick.
         self.events: list[Event] = []

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bkstealth.server.commands import crowds
 from bkstealth.server.commands.dispatch import COMMANDS
 from support.worlds import Game, dummy, player
 
@@ -93,6 +94,22 @@ def test_a_zombie_that_is_given_a_bow_shoots():
     game = Game(player("alice", 8.5, 4.5), dummy("z", 8.5, 9.5, ai="guard", yaw=180), light=15)
     game.command(None, "/give z bow")
     assert {hit["cause"] for hit in game.run(400).hits()} == {"arrow"}
+
+
+def test_a_command_on_a_crowd_is_shared_among_ticks_and_keeps_its_place(monkeypatch):
+    monkeypatch.setattr(crowds, "MAX_COMMAND_TARGETS_PER_TICK", 2)
+    game = Game(*(dummy(f"z{n}", 2.5 + n, 4.5) for n in range(7)))
+
+    def silent():
+        return sum("silence" in game[f"z{n}"].effects for n in range(7))
+
+    assert game.command(None, "/effect give @e silence").text == "Gave silence to 7 entities."
+    assert silent() == 2
+    game.run()
+    assert silent() == 4
+    game.command(None, "/effect clear z6")
+    game.run(3)
+    assert (silent(), "silence" in game["z6"].effects) == (6, False)
 
 
 def test_summon_and_kill(game):
