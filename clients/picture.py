@@ -16,13 +16,12 @@ from bkstealth.clients.state import (
     Welcome,
     from_wire,
 )
+from bkstealth.protocol.block_log import BlockLog
 from bkstealth.protocol.wire import MOVE_ROW_LENGTH, POSITION_STEPS_PER_BLOCK, YAW_STEPS_PER_TURN
 
 if TYPE_CHECKING:
     from bkstealth.protocol.terrain.chunks import Assembler
     from bkstealth.protocol.terrain.terrain import Terrain
-
-_Cell = tuple[int, int, int]
 
 _BLOCKS_PER_STEP = 1 / POSITION_STEPS_PER_BLOCK
 # Indexed by the wire's yaw, of either sign. Sharing these spares a new float for each move.
@@ -67,7 +66,7 @@ class Picture:
         self._last_moves: tuple[int, Sequence[int]] = 0, ()
         self._shared: Terrain | None = None
         self._edited: Terrain | None = None
-        self._edits: dict[tuple[_Cell, _Cell], str] = {}
+        self._edits = BlockLog()
         self._download: Assembler | None = None
 
     @property
@@ -82,12 +81,13 @@ class Picture:
             # A download may already hold some of these. Repeating them in order is harmless.
             if self._edited is None:
                 self._edited = self._shared.copy()
-            for (corner, other), block in self._edits.items():
+            for event in self._edits:
+                block, corner, other = event["block"], tuple(event["from"]), tuple(event["to"])
                 if corner == other:
                     self._edited.set_blocks([(corner, block)])
                 else:
                     self._edited.fill(block, corner, other)
-            self._edits.clear()
+            self._edits = BlockLog()
         return self._shared if self._edited is None else self._edited
 
     @property
@@ -145,7 +145,7 @@ class Picture:
         self.tick = self.welcome.tick
         self._shared = _shared_terrains.get(self.welcome.map.digest)
         self._edited = self._download = None
-        self._edits.clear()
+        self._edits = BlockLog()
         self.terrain_version += 1
 
     def _apply_chunk(self, message: Mapping[str, Any]) -> None:
@@ -212,14 +212,8 @@ class Picture:
             self.events = message["events"]
             for event in self.events:
                 if event["type"] == "blocks":
-                    self._note_edit(event)
-
-    def _note_edit(self, event: Mapping[str, Any]) -> None:
-        box = tuple(event["from"]), tuple(event["to"])
-        # One entry a box, latest last, so that a door opened all day takes no more room.
-        self._edits.pop(box, None)
-        self._edits[box] = event["block"]
-        self.terrain_version += 1
+                    self._edits.note(event)
+                    self.terrain_version += 1
 
 
 def _update(target: Me | Entity, fields: Mapping[str, Any]) -> None:

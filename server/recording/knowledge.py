@@ -5,9 +5,10 @@ how faded it looked. The rest is read from the truth when the recording is watch
 """
 
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from bkstealth.protocol.block_log import BlockLog
 from bkstealth.protocol.wire import MOVE_ROW_LENGTH, POSITION_STEPS_PER_BLOCK, YAW_STEPS_PER_TURN
 
 Plain = dict[str, Any]
@@ -24,17 +25,18 @@ class Past:
     """The events that a viewer who starts at a keyframe must still be told."""
 
     def __init__(self) -> None:
-        self._latest: dict[object, Plain] = {}
+        self._blocks = BlockLog()
+        self._score: list[Plain] = []
 
     def note(self, events: Iterable[Plain]) -> None:
         for event in events:
-            if event["type"] in ("blocks", "score"):
-                key = (*event.get("from", ()), *event.get("to", ()))
-                self._latest.pop(key, None)
-                self._latest[key] = event
+            if event["type"] == "blocks":
+                self._blocks.note(event)
+            elif event["type"] == "score":
+                self._score = [event]
 
-    def events(self) -> list[Plain]:
-        return list(self._latest.values())
+    def events(self) -> list[Mapping[str, Any]]:
+        return [*self._blocks, *self._score]
 
 
 class Knowledge:

@@ -78,6 +78,16 @@ def test_edits_before_and_during_the_download_are_kept_in_order():
     assert [picture.terrain.block_at(x, 1, 2) for x in range(3)] == ["air", "dirt", "glass"]
 
 
+def test_a_box_of_fences_joins_what_was_beside_it_at_the_time():
+    terrain = floor((20, 6, 23))
+    picture = welcomed(terrain)
+    for chunk in chunk_messages(terrain, {}):
+        picture.apply(chunk)
+    fences = blocks("oak_fence", [3, 1, 2], [4, 1, 2])
+    picture.apply(tick(1, events=[blocks("stone", [2, 1, 2]), fences, blocks("air", [2, 1, 2])]))
+    assert picture.terrain.block(3, 1, 2).properties["west"] == "true"
+
+
 def test_pictures_share_a_map_until_one_of_them_changes():
     terrain = floor((20, 6, 22))
     first = welcomed(terrain)
