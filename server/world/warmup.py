@@ -1,6 +1,7 @@
 """Loading the compiled engine before it is needed."""
 
 from bkstealth.protocol.inputs import Input
+from bkstealth.protocol.terrain.sight import clear_line
 from bkstealth.protocol.terrain.terrain import Terrain
 from bkstealth.server.combat.melee import actors_near
 from bkstealth.server.views.views import Views
@@ -37,4 +38,5 @@ def compile_engine() -> None:
     views.frames()
     world.herd.load_kernels()
     actors_near(world, world.players["archer"].body, 1.0)
+    clear_line(terrain.grid, 1, 1, 1, 2, 2, 2)
     trace_line(world)
