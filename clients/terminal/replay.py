@@ -85,12 +85,14 @@ class ReplaySource(Source):
 
     def _rewind_to(self, tick: int) -> None:
         tick = min(max(tick, self._tape.first_tick), self._tape.last_tick)
-        self.picture = Picture()
+        # While the old picture lasts, the new one shares its map and need not decode it again.
+        old, self.picture = self.picture, Picture()
         # The truth has no body, and so no status of its own.
         self.picture.status.spectator = self._viewer is None
         self._messages = self._tape.messages(self._viewer, tick)
         self._upcoming = next(self._messages, None)
         self._play_to(tick)
+        del old
 
     def _play_to(self, tick: int) -> None:
         self._tick = min(tick, self._tape.last_tick)
