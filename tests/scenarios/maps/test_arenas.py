@@ -46,3 +46,11 @@ def test_bad_generator_options_are_refused(name):
 @pytest.mark.parametrize("name", builtin_maps())
 def test_built_in_maps_know_all_their_blocks(name):
     assert load_map(name).unknown_blocks == []
+
+
+def test_players_without_a_team_start_in_the_warehouse_out_of_each_others_sight():
+    loaded = load_map("warehouse")
+    places = [spawn.pos for spawn in loaded.spawns if spawn.team is None]
+    assert len(places) == 4
+    for pair in itertools.combinations(places, 2):
+        assert not clear_line(loaded.terrain.grid, *np.add(pair, (0, 1.62, 0)).ravel())
