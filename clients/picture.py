@@ -17,7 +17,12 @@ from bkstealth.clients.state import (
     from_wire,
 )
 from bkstealth.protocol.block_log import BlockLog
-from bkstealth.protocol.wire import MOVE_ROW_LENGTH, POSITION_STEPS_PER_BLOCK, YAW_STEPS_PER_TURN
+from bkstealth.protocol.wire import (
+    MOVE_ROW_LENGTH,
+    POSES,
+    POSITION_STEPS_PER_BLOCK,
+    YAW_STEPS_PER_TURN,
+)
 
 if TYPE_CHECKING:
     from bkstealth.protocol.terrain.chunks import Assembler
@@ -197,10 +202,12 @@ class Picture:
                 if dy:
                     entity.y += dy * _BLOCKS_PER_STEP
                 entity.yaw = _DEGREES[yaw]
-        if "tilt" in message:
-            row = iter(message["tilt"])
-            for entity_id in row:
-                entities[entity_id].pitch = next(row)
+        if "pose" in message:
+            row = iter(message["pose"])
+            for entity_id, pitch, flags in zip(row, row, row):  # noqa: B905
+                e = entities[entity_id]
+                e.pitch = pitch
+                e.crouching, e.sprinting, e.blocking, e.drawing, e.swinging, e.hurt = POSES[flags]
         if "change" in message:
             for fields in message["change"]:
                 _update(entities[fields["id"]], fields)

@@ -8,6 +8,13 @@ TICKS_PER_SECOND = 20
 POSITION_STEPS_PER_BLOCK = 64
 YAW_STEPS_PER_TURN = 256
 MOVE_ROW_LENGTH = 5
+POSE_ROW_LENGTH = 3
+# The flags of a `pose` row, lowest bit first, and their values for each number.
+POSE_FLAGS = ("crouching", "sprinting", "blocking", "drawing", "swinging", "hurt")
+POSES = tuple(
+    tuple(bits >> bit & 1 == 1 for bit in range(len(POSE_FLAGS)))
+    for bits in range(1 << len(POSE_FLAGS))
+)
 
 REACH_BLOCKS = 3.0
 BLOCK_REACH_BLOCKS = 4.5

@@ -9,7 +9,14 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from bkstealth.protocol.block_log import BlockLog
-from bkstealth.protocol.wire import MOVE_ROW_LENGTH, POSITION_STEPS_PER_BLOCK, YAW_STEPS_PER_TURN
+from bkstealth.protocol.wire import (
+    MOVE_ROW_LENGTH,
+    POSE_FLAGS,
+    POSE_ROW_LENGTH,
+    POSES,
+    POSITION_STEPS_PER_BLOCK,
+    YAW_STEPS_PER_TURN,
+)
 
 Plain = dict[str, Any]
 
@@ -58,7 +65,7 @@ class Knowledge:
         """Turn the `tick` message that the player was sent into their part, and take that in."""
         del message["type"], message["tick"]
         message.pop("move", None)
-        message.pop("tilt", None)
+        message.pop("pose", None)
         if me := message.pop("me", None):
             for name in _PLACE:
                 me.pop(name, None)
@@ -169,8 +176,9 @@ class Viewpoint:
             for axis, step in zip("xyz", steps, strict=True):
                 entity[axis] += step / POSITION_STEPS_PER_BLOCK
             entity["yaw"] = yaw * 360 / YAW_STEPS_PER_TURN
-        tilts = truth.get("tilt", ())
-        for entity_id, pitch in zip(tilts[::2], tilts[1::2], strict=True):
-            entities[entity_id]["pitch"] = pitch
+        poses = truth.get("pose", ())
+        for start in range(0, len(poses), POSE_ROW_LENGTH):
+            entity_id, pitch, flags = poses[start : start + POSE_ROW_LENGTH]
+            entities[entity_id].update(zip(POSE_FLAGS, POSES[flags], strict=True), pitch=pitch)
         for fields in truth.get("change", ()):
             entities[fields["id"]].update(fields)

@@ -66,7 +66,7 @@ def _contrast(recorded: bytes, replayed: bytes) -> str | None:
     for key in ("events", *before, *now):
         old, new = before.get(key, []), now.get(key, [])
         if old != new:
-            if key != "move" and isinstance(old, list):
+            if key not in ("move", "pose") and isinstance(old, list):
                 old, new = next(p for p in itertools.zip_longest(old, new) if p[0] != p[1])
             return f"`{key}` had {_shown(old)}, and now has {_shown(new)}."
     return None

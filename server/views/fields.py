@@ -8,6 +8,7 @@ from bkstealth.protocol.records import Record, record
 from bkstealth.protocol.wire import (
     AWARENESS_STATES,
     EFFECTS,
+    POSE_FLAGS,
     POSITION_STEPS_PER_BLOCK,
     SOUND_KINDS,
     YAW_STEPS_PER_TURN,
@@ -125,7 +126,10 @@ DEFAULTS = {"opacity": 1.0}
 ALL_OF_ME, ALL_OF_HUD, ALL_OF_HEARD = ((1 << len(t._fields)) - 1 for t in (Me, Hud, Heard))
 DARKENING = 1 << Hud._fields.index("darkening")
 MOVE_FIELDS = _bits("x", "y", "z", "yaw")
+POSE_FIELDS = _bits("pitch", *POSE_FLAGS)
 PITCH = Seen._fields.index("pitch")
+# They stand side by side in `Seen`, in the wire's order.
+FIRST_POSE_FLAG, POSE_FLAG_COUNT = Seen._fields.index(POSE_FLAGS[0]), len(POSE_FLAGS)
 REQUIRED_FIELDS = MOVE_FIELDS | _bits("width", "height", "type")
 
 # What a viewer is shown of an entity: a spectator, anyone of the unhidden, a stranger of a hider.

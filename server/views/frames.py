@@ -10,14 +10,22 @@ from bkstealth.protocol.limits import MAX_ENTITIES, MAX_MOVED_DOORS, MAX_VISIBLE
 from bkstealth.protocol.prefetch import ROWS_AHEAD, prefetch
 from bkstealth.protocol.records import Rows
 from bkstealth.protocol.terrain.grid import Grid
-from bkstealth.protocol.wire import MOVE_ROW_LENGTH, POSITION_STEPS_PER_BLOCK, YAW_STEPS_PER_TURN
+from bkstealth.protocol.wire import (
+    MOVE_ROW_LENGTH,
+    POSE_ROW_LENGTH,
+    POSITION_STEPS_PER_BLOCK,
+    YAW_STEPS_PER_TURN,
+)
 from bkstealth.server.views.fields import (
     ALL_OF_HEARD,
     ALL_OF_HUD,
     ALL_OF_ME,
     DARKENING,
+    FIRST_POSE_FLAG,
     MOVE_FIELDS,
     PITCH,
+    POSE_FIELDS,
+    POSE_FLAG_COUNT,
     REQUIRED_FIELDS,
     TRUTH,
     Heard,
@@ -54,10 +62,10 @@ from bkstealth.server.views.state import (
     ID,
     ME,
     MOVE,
+    POSE,
     RESET,
     SOUNDS,
     TICK,
-    TILT,
     TYPE,
     VANISH,
     ViewState,
@@ -82,8 +90,9 @@ def _refresh_face(sim: Sim, views: ViewState, slot: int) -> None:
     face.yaw = int(now.yaw * YAW_STEPS_PER_TURN / 360.0)
     track(face.seen, now)
     face.moved = face.seen.changed & MOVE_FIELDS != 0
-    face.tilted = face.seen.changed >> PITCH & 1 != 0
-    face.changed = face.seen.changed & ~(MOVE_FIELDS | 1 << PITCH)
+    face.changed, face.pose = face.seen.changed & ~MOVE_FIELDS, 0
+    for bit in range(POSE_FLAG_COUNT):
+        face.pose |= (face.seen.values[FIRST_POSE_FLAG + bit] != 0.0) << bit
     face.frame, face.is_new, face.uid = views.frame, face.uid != uid, uid
 
 
@@ -173,7 +182,7 @@ def _put_self(sim: Sim, grid: Grid, views: ViewState, index: int, start: int) ->
 def _put_known(views: ViewState, index: int, start: int) -> None:
     """Write how the entities that the viewer knew have fared, and unmark those still in view."""
     viewer, known, out = views.viewers[index], views.known[index], views.out
-    vanished = moved = tilted = changed = id_count = 0
+    vanished = moved = posed = changed = id_count = 0
     for entity_id in range(viewer.id_count):
         entry = known[entity_id]
         if entry.shown == UNSEEN:
@@ -185,14 +194,15 @@ def _put_known(views: ViewState, index: int, start: int) -> None:
             vanished += 1
             continue
         face.mark, id_count = 0, entity_id + 1
-        views.moved[moved] = views.tilted[tilted] = entity_id
+        views.moved[moved] = views.posed[posed] = entity_id
         moved += face.moved
-        tilted += face.tilted
         sent = (face.changed & face.shown) | (face.shown ^ entry.shown)
+        entry.shown = face.shown
+        posed += sent & POSE_FIELDS != 0
+        sent &= ~POSE_FIELDS
         if sent:
             change = views.changes[changed]
             change.id, change.slot, change.sent = entity_id, entry.slot, sent
-            entry.shown = face.shown
             changed += 1
     viewer.id_count = id_count
 
@@ -204,10 +214,12 @@ def _put_known(views: ViewState, index: int, start: int) -> None:
         face = views.faces[known[views.moved[n]].slot]
         for value in (views.moved[n], face.dx, face.dy, face.dz, face.yaw):
             put_int(out, value)
-    _put_list_key(views, TILT, start, 2 * tilted)
-    for n in range(tilted):
-        put_int(out, views.tilted[n])
-        put_int(out, int(views.faces[known[views.tilted[n]].slot].seen.values[PITCH]))
+    _put_list_key(views, POSE, start, posed * POSE_ROW_LENGTH)
+    for n in range(posed):
+        face = views.faces[known[views.posed[n]].slot]
+        flags = face.pose & face.shown >> FIRST_POSE_FLAG
+        for value in (views.posed[n], int(face.seen.values[PITCH]), flags):
+            put_int(out, value)
     _put_list_key(views, CHANGE, start, changed)
     for n in range(changed):
         change = views.changes[n]

@@ -17,8 +17,8 @@ from bkstealth.server.views.packing import Output, Table, Tracked
 MAX_VIEWERS = 2 * MAX_PLAYERS
 BEARINGS = 8
 
-KEYS = "type tick reset me hud vanish appear move tilt change sounds id".split()  # noqa: SIM905
-TYPE, TICK, RESET, ME, HUD, VANISH, APPEAR, MOVE, TILT, CHANGE, SOUNDS, ID = range(len(KEYS))
+KEYS = "type tick reset me hud vanish appear move pose change sounds id".split()  # noqa: SIM905
+TYPE, TICK, RESET, ME, HUD, VANISH, APPEAR, MOVE, POSE, CHANGE, SOUNDS, ID = range(len(KEYS))
 
 
 @record
@@ -31,7 +31,7 @@ class Face(Record):
     uid: int
     is_new: bool  # The slot held another entity when it was last seen.
     moved: bool
-    tilted: bool
+    pose: Byte
     dx: int
     dy: int
     dz: int
@@ -94,6 +94,6 @@ class ViewState(Record):
     newcomers: Annotated[Rows[int], MAX_ENTITIES]
     vanished: Annotated[Rows[int], MAX_VISIBLE_ENTITIES]
     moved: Annotated[Rows[int], MAX_VISIBLE_ENTITIES]
-    tilted: Annotated[Rows[int], MAX_VISIBLE_ENTITIES]
+    posed: Annotated[Rows[int], MAX_VISIBLE_ENTITIES]
     changes: Annotated[Rows[Change], MAX_VISIBLE_ENTITIES]
     out: Output
