@@ -60,7 +60,7 @@ def record(cls: type[T]) -> type[T]:
 
 def allocate(cls: type[T]) -> T:
     """Return a zeroed record whose pages take memory only once they are written."""
-    structure: Any = cls
+    structure = _quick_to_pass(cls)  # type: ignore[arg-type]
     memory = mmap.mmap(-1, ctypes.sizeof(structure), access=mmap.ACCESS_COPY)
     return structure.from_buffer(memory)  # type: ignore[no-any-return]
 
@@ -83,6 +83,18 @@ def copy_settings(settings: Any, mirror: Any) -> None:
             copy_settings(value, getattr(mirror, name))
         else:
             setattr(mirror, name, value)
+
+
+@functools.cache
+def _quick_to_pass(cls: Any) -> Any:
+    """The same fields inside a union, whose buffer format is one letter.
+
+    numba hashes an argument's format in every call, which for a large record takes microseconds.
+    """
+    members = {"_anonymous_": ["whole"], "_fields_": [("whole", cls)], "data": cls.data}
+    union = type(cls.__name__, (ctypes.Union,), members)
+    typeof_impl.register(union, typeof_impl.dispatch(cls))
+    return union
 
 
 @functools.cache
