@@ -1,7 +1,6 @@
 """Each viewer's tick message: the kernel's frame, with the rarer parts added by Python."""
 
 import heapq
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,7 +13,7 @@ from bkstealth.protocol.records import allocate, as_array
 from bkstealth.protocol.terrain.grid import Cell
 from bkstealth.server.combat.gear import held_item
 from bkstealth.server.views import fields
-from bkstealth.server.views.extras import Extras, pack_events
+from bkstealth.server.views.extras import Mailbag, pack_events
 from bkstealth.server.views.frames import id_of, pack_frames
 from bkstealth.server.views.state import KEYS, MAX_VIEWERS, ViewState
 from bkstealth.server.views.words import Words
@@ -58,7 +57,7 @@ class Views:
         self._spectators: set[Viewer] = set()
         self._fresh: set[Viewer] = set()
         self._free_indices: list[int] = []
-        self._extras: defaultdict[Viewer, Extras] = defaultdict(Extras)
+        self._mail = Mailbag()
         self._news_read = world.news_dropped + len(world.news) if world.begun else 0
         self._last_tick = -1
         for index, key in enumerate(KEYS):
@@ -134,13 +133,7 @@ class Views:
             self._greet()
         if door_sightings:
             self._report_doors(door_sightings)
-        if not self._extras:
-            return frames
-        extras, self._extras = self._extras, defaultdict(Extras)
-        return [
-            (viewer, extras[viewer].add_to(frame) if viewer in extras else frame)
-            for viewer, frame in frames
-        ]
+        return self._mail.deliver(frames)
 
     def _pack(self) -> tuple[list[tuple[Viewer, bytes]], list[int]]:
         world, state = self._world, self._state
@@ -181,13 +174,13 @@ class Views:
 
     def _broadcast(self, events: list[Event]) -> None:
         if events:
-            self._send(self._viewers.values(), events)
+            self._mail.broadcast(pack_events(events))
             events.clear()
 
     def _send(self, viewers: Iterable[Viewer], events: list[Event]) -> None:
-        packed, extras = pack_events(events), self._extras
+        packed = pack_events(events)
         for viewer in viewers:
-            extras[viewer].events.append(packed)
+            self._mail.of(viewer).events.append(packed)
 
     def _restyle(self, entity: Entity) -> None:
         viewers = self._following.get(entity, ()) if isinstance(entity, Player) else ()
@@ -228,7 +221,7 @@ class Views:
             "spectator": player.spectator,
         }
         if status != viewer.status:
-            viewer.status = self._extras[viewer].status = status
+            viewer.status = self._mail.of(viewer).status = status
 
     def _start_afresh(self) -> None:
         for viewer in self._fresh:
