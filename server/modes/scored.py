@@ -31,6 +31,9 @@ Verdict = tuple[str | None, Reason]
 LATE_ENTRY_TICKS = 200
 NEVER = 2**62
 _SIDES_SHOWN = 10
+# In a crowd someone dies in most ticks, and a table each time would be a third of all the bytes.
+_CROWD_PLAYERS = 32
+_CROWD_SCORE_TICKS = 20
 _BECAUSE: dict[Reason, str] = {
     "elimination": "by elimination",
     "kills": "on kills",
@@ -59,6 +62,7 @@ class ScoredMode(Mode):
         self._entered: set[str] = set()
         self._deserted = False
         self._score: dict[str, Any] = {}
+        self._next_crowd_score_tick = 0
 
     @property
     def in_round(self) -> bool:
@@ -113,9 +117,7 @@ class ScoredMode(Mode):
         if self.world.tick >= self.due:
             self.advance()
             self.due = self.next_due()
-            if (score := self._tally()) != self._score:
-                self._score = score
-                self.world.emit(score, public=True)
+            self._tell_score()
 
     def refusal_to_list(self, player: Player, name: str) -> str | None:
         other = self.world.find(name)
@@ -263,6 +265,18 @@ class ScoredMode(Mode):
         self.result = Result(winner, reason, wins)
         text = f"{winner} won the game." if winner else "The game ended with no winner."
         self.announce("game_end", text, winner=winner, reason=reason, wins=wins)
+
+    def _tell_score(self) -> None:
+        score, tick = self._tally(), self.world.tick
+        if score == self._score:
+            return
+        only_sides = self._score | {"sides": score["sides"]} == score
+        crowded = len(self.lobby.members) > _CROWD_PLAYERS
+        if only_sides and crowded and tick < self._next_crowd_score_tick:
+            self.due = min(self.due, self._next_crowd_score_tick)
+            return
+        self._score, self._next_crowd_score_tick = score, tick + _CROWD_SCORE_TICKS
+        self.world.emit(score, public=True)
 
     def _leading_sides(self) -> list[str]:
         return heapq.nsmallest(

@@ -254,3 +254,17 @@ def test_a_player_on_a_team_that_the_mode_lacks_is_refused():
     stray = attrs.evolve(fighter("a", 8.5, 4.5), team="red")
     with pytest.raises(InputError, match="hiders and seekers"):
         Game(stray, mode=ModeSettings("hide_and_seek"))
+
+
+def test_a_crowd_is_told_its_table_once_a_second_at_most():
+    crowd = [player(f"p{n}", 2.5 + 3 * (n % 8), 2.5 + 3 * (n // 8)) for n in range(40)]
+    game = Game(*crowd, mode=ModeSettings("free_for_all"))
+    client = game.watch("p39")
+    game.run(30)
+    told = len(client.told("score"))
+    for victim in ("p0", "p1", "p2"):
+        game.command(None, f"/kill {victim}")
+    assert len(client.told("score")) == told + 1
+    game.run(18)
+    assert len(client.told("score")) == told + 2
+    assert [side["alive"] for side in client.told("score")[-1]["sides"][:4]] == [0, 0, 0, 1]
