@@ -55,11 +55,18 @@ def duel() -> dict[str, object]:
 
 
 def crowd() -> dict[str, object]:
+    """Start-up is taken off, by way of a game of one tick, since the peer's figure has none."""
     with tempfile.TemporaryDirectory() as folder:
-        scenario = Path(folder, "crowd.toml")
-        scenario.write_text(CROWD_SCENARIO)
-        ticks, _, cpu = match(*CROWD_BOTS, "--scenario", scenario, "--workers", 1)
-    return {"ticks": ticks, "agent_steps_per_cpu_s": round(len(CROWD_BOTS) * ticks / cpu)}
+        scenario, runs = Path(folder, "crowd.toml"), []
+        for text in (CROWD_SCENARIO.replace("ticks = 3000", "ticks = 1"), CROWD_SCENARIO):
+            scenario.write_text(text)
+            runs.append(match(*CROWD_BOTS, "--scenario", scenario, "--workers", 1))
+    (_, _, startup_cpu), (ticks, _, cpu) = runs
+    return {
+        "ticks": ticks,
+        "startup_cpu_s": round(startup_cpu, 2),
+        "agent_steps_per_cpu_s": round(len(CROWD_BOTS) * (ticks - 1) / (cpu - startup_cpu)),
+    }
 
 
 def workers() -> dict[str, object]:
