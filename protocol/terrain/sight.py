@@ -65,42 +65,49 @@ def _cast(grid: Grid, x0: float, y0: float, z0: float, x1: float, y1: float, z1:
     dx, dy, dz = x1 - x0, y1 - y0, z1 - z0
     if not abs(dx) + abs(dy) + abs(dz) < 1 / _SLACK:
         return 0.0
-    begin, finish, piece = 0.0, 1.0, 1.0
+    ray = (x0, y0, z0, inverse_of(dx), inverse_of(dy), inverse_of(dz))
+    begin, finish, step = 0.0, 1.0, 1.0
     longest = max(abs(dx), abs(dz), abs(dy) * (_PIECE_BLOCKS / _PIECE_RISE_BLOCKS))
     if longest > _PIECE_BLOCKS:
         # Only the part of the ray inside the map is walked, however long the rest is.
-        ray = (x0, y0, z0, inverse_of(dx), inverse_of(dy), inverse_of(dz))
         begin, finish = _overlap(ray, -1.0, -1.0, -1.0, size_x + 1.0, size_y + 1.0, size_z + 1.0)
-        begin, finish, piece = max(begin, 0.0), min(finish, 1.0), _PIECE_BLOCKS / longest
-    nearest, strips = 1.0, grid.strips
+        begin, finish, step = max(begin, 0.0), min(finish, 1.0), _PIECE_BLOCKS / longest
+    nearest = 1.0
     while begin < min(finish, nearest):
-        end = min(begin + piece, 1.0)
+        end = min(begin + step, 1.0)
         from_x, from_z = x0 + dx * begin, z0 + dz * begin
         low_x, high_x = _cells_between(from_x, x0 + dx * end, size_x)
         low_y, high_y = _cells_between(y0 + dy * begin, y0 + dy * end, size_y + 1)
         low_z, high_z = _cells_between(from_z, z0 + dz * end, size_z)
-        begin, strip, first_z = end, np.uint64(low_z // STRIP_STEP), low_z & -STRIP_STEP
+        strip, first_z = low_z // STRIP_STEP, low_z & -STRIP_STEP
         band = _band(from_x - low_x, from_z - first_z, dx, dz, low_z - first_z, high_z - first_z)
-        layers = np.uint64(low_y), np.uint64((low_y + high_y) >> 1), np.uint64(high_y)
-        columns = 0
-        for column in range(STRIP_STEP):
-            at = np.uint64(low_x + column)
-            marked = strips[layers[0], strip, at] | strips[layers[1], strip, at]
-            marked |= strips[layers[2], strip, at]
-            columns |= (marked & _bits_in(band, column) != 0) << column
+        columns = _marked_columns(grid, band, low_x, low_y, high_y, strip)
         columns &= (2 << high_x - low_x) - 1
-        before = nearest
+        begin, before = end, nearest
+        # Columns are taken in the ray's order, so the first with a hit has the nearest.
         while columns != 0 and nearest == before:
             column = trailing_zeros(columns) if dx > 0.0 else 63 - leading_zeros(columns)
             columns ^= 1 << column
-            ray = (x0, y0, z0, inverse_of(dx), inverse_of(dy), inverse_of(dz))
             for y in range(low_y, high_y + 1):
-                marked = strips[y, strip, low_x + column] & _bits_in(band, column)
+                marked = grid.strips[y, strip, low_x + column] & _bits_in(band, column)
                 while marked != 0:
                     z = first_z + trailing_zeros(marked)
                     marked &= marked - 1
                     nearest = _hit_in_cell(grid, ray, low_x + column, y, z, nearest)
     return nearest
+
+
+@hot_rule
+def _marked_columns(grid: Grid, band: _Band, x: int, low_y: int, high_y: int, strip: int) -> int:
+    """A bit for each of the 32 columns from `x` on, set where the band meets a marked cell."""
+    # Unsigned indices need no test for being negative, which would spoil the vector code.
+    bottom, middle, top = np.uint64(low_y), np.uint64((low_y + high_y) >> 1), np.uint64(high_y)
+    strips, row, columns = grid.strips, np.uint64(strip), 0
+    for column in range(STRIP_STEP):
+        at = np.uint64(x + column)
+        marked = strips[bottom, row, at] | strips[middle, row, at] | strips[top, row, at]
+        columns |= (marked & _bits_in(band, column) != 0) << column
+    return columns
 
 
 @hot_rule
