@@ -101,6 +101,7 @@ class Body(Record):
     gravity: float  # A projectile's, in blocks per tick squared.
     seed: int
     rolls: int
+    padding: int  # To a whole number of cache lines.
 
 
 @record
