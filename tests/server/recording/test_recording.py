@@ -208,6 +208,9 @@ def test_a_recording_in_the_first_format_still_plays():
     assert start == {"alice": (4.5, 4.5), "bob": (9.5, 4.5), "z": (3.5, 9.5)}
     assert (picture.welcome.title, picture.terrain.block_at(1, 1, 1)) == ("A brawl", "torch")
     assert watch(path, "bob")[0][1]["hud"].meter == 70
+    # Hiders sneak at random in this game, and later changes come as `pose` rows.
+    assert not any(e["crouching"] for e in seen[1]["entities"].values())
+    assert any(e["crouching"] for tick in range(11, 199) for e in seen[tick]["entities"].values())
 
 
 def test_a_recording_made_before_a_config_key_existed_still_verifies(brawl):
