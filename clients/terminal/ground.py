@@ -20,11 +20,12 @@ _HEAD = _LAYERS_BELOW + 1
 Mask = NDArray[np.bool_]
 
 
-def around(cells: NDArray[Any], diagonals: bool = True) -> NDArray[Any]:
+def around(cells: NDArray[Any], diagonals: bool = True, itself: bool = False) -> NDArray[Any]:
     """Each cell's neighbours, stacked on a new first axis. Edge cells repeat outwards."""
     rows, columns = cells.shape
     padded = np.pad(cells, 1, mode="edge")
     offsets = [(0, 1), (1, 0), (1, 2), (2, 1)] + [(0, 0), (0, 2), (2, 0), (2, 2)] * diagonals
+    offsets += [(1, 1)] * itself
     return np.stack([padded[row : row + rows, col : col + columns] for row, col in offsets])
 
 

@@ -83,6 +83,11 @@ class Journal:
         fresh = self._cue.text and self.picture.tick - self._cue_tick < _CUE_TICKS
         return self._cue if fresh else None
 
+    def is_partner(self, entity: Entity) -> bool:
+        """Whether it is another player in your heist, which has no rivals."""
+        in_heist = self.score is not None and self.score["mode"] == "heist"
+        return in_heist and entity.type == "player" and not self.picture.status.spectator
+
     def say(self, text: str, color: Rgb = colors.TEXT) -> None:
         if self.log and self.log[-1].text == text:
             self.log[-1].repeats += 1
@@ -118,14 +123,9 @@ class Journal:
         self.full_health[entity.type] = max(self.full_health.get(entity.type, 1.0), entity.health)
         if entity.name and entity.name not in self.names_met:
             self.names_met.add(entity.name)
-            if self._is_unlisted_partner(entity):
-                self.say(f"/bkstealth add {entity.name} makes them your ally.", colors.CYAN)
-
-    def _is_unlisted_partner(self, entity: Entity) -> bool:
-        """A heist has no rivals, yet until they are listed a friend drains you and is aimed at."""
-        in_heist = self.score is not None and self.score["mode"] == "heist"
-        playing = in_heist and not self.picture.status.spectator
-        return playing and entity.type == "player" and words.drains(self.picture, entity)
+            if self.is_partner(entity) and words.drains(self.picture, entity):
+                advice = f"/bkstealth add {entity.name} stops them from draining your meter."
+                self.say(advice, colors.CYAN)
 
     def _mark_bearing(self, bearing: float, blocks: float, text: str, color: Rgb) -> None:
         x, _, z = point_towards(self.picture.me, bearing, blocks)
@@ -210,9 +210,7 @@ class Journal:
         entity = self.picture.entities.get(event.get("id", -1))
         if entity is None:
             return None, event.get("name") or "something unseen"
-        return entity, words.title(
-            entity
-        ) if entity.type == "player" else f"the {words.title(entity)}"
+        return entity, entity.name or f"the {words.plain(entity.type)}"
 
     def _read_strike(self, event: Event) -> None:
         victim, name = self._other_party(event)

@@ -21,6 +21,7 @@ from bkstealth.protocol.wire import CROUCHING_EYE_BLOCKS, STANDING_EYE_BLOCKS
 
 _EYE_SHARE = 0.88
 _OTHER_STOREY_BLOCKS = 2.5
+_NEARBY_BLOCKS = 2.5
 _MAX_CONES = 24
 _MAX_FIGURES = 300
 _CHIP: Rgb = (14, 14, 20)
@@ -101,12 +102,14 @@ class MapView:
         me = picture.me
         eye = None if picture.status.spectator else (me.x, me.eye_y, me.z)
         if (key, eye) != self._backdrop_key:
-            in_sight = ground.floor
+            in_sight, nearby = ground.floor, np.zeros_like(ground.floor)
             if eye is not None:
-                near = ground.distances(me.x, me.z) <= picture.welcome.stealth.view_radius
-                in_sight = ground.in_sight(eye, near, STANDING_EYE_BLOCKS)
+                distances = ground.distances(me.x, me.z)
+                in_range = distances <= picture.welcome.stealth.view_radius
+                in_sight = ground.in_sight(eye, in_range, STANDING_EYE_BLOCKS)
+                nearby = distances <= _NEARBY_BLOCKS
             self._backdrop = Canvas.blank(canvas.width, canvas.height, canvas.depth)
-            self._scenery.paint(self._backdrop, in_sight)
+            self._scenery.paint(self._backdrop, in_sight, nearby)
             self._backdrop_key = (key, eye)
         canvas.paste(self._backdrop)
         return ground

@@ -24,6 +24,7 @@ _LEGEND = (
     (Span("· ☼", colors.GOLD), "floor in sight; a light"),
     (Span("▲ ▼ ≡≡", colors.TEXT), "a step up, down; half up"),
     (Span("+3 ▼▼", colors.TEXT), "a high floor; a bad fall"),
+    (Span("## ==", colors.TEXT), "a wall; a wall's top"),
     (Span("++ ╞╡", colors.ORANGE), "a door; a ladder"),
     (Span("! -", colors.RED), "cones: drains; may notice"),
     (Span("' °", colors.BLUE), "a blinded cone; your aura"),

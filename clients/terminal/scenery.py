@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from bkstealth.clients.terminal.canvas import BOLD, DIM, SPACE, Canvas, Depth
 from bkstealth.clients.terminal.colors import BLACK, GOLD
-from bkstealth.clients.terminal.ground import DROP_BLOCKS, Ground, Mask, around
+from bkstealth.clients.terminal.ground import DROP_BLOCKS, WALL_BLOCKS, Ground, Mask, around
 
 _Colors = NDArray[np.float64]
 
@@ -43,7 +43,7 @@ class Scenery:
         self._solid = ground.wall & (self._exposed_wall | ~ground.ledge)
         self._marked = np.zeros_like(ground.wall)
         self._glyphs = _LIGHT_CODES[np.zeros_like(ground.light) if shaded else ground.light]
-        self._edges = self._mark_heights()
+        self._mark_heights()
         self._mark(self._solid, "  ")
         self._mark(self._exposed_wall, "##" if shaded else "██")
         for blocks in range(2, 5):
@@ -62,19 +62,32 @@ class Scenery:
         self._glyphs[cells] = _codes(glyph)
         self._marked |= cells
 
-    def _mark_heights(self) -> Mask:
-        """Mark the rim of whatever is higher or lower than the viewer's own floor."""
+    def _mark_heights(self) -> None:
+        """Mark the rim of whatever is higher or lower than the viewer's own floor.
+
+        From above, every wall and crate has a drop on each side. Those are left for `paint` to
+        mark at the viewer's feet, and a wall's top is drawn in their place.
+        """
         ground = self.ground
         rise = np.where(ground.open, ground.rise, np.nan)
         sides = around(rise, diagonals=False)
         raised = (rise > _STEP_BLOCKS) & (sides < rise - _STEP_BLOCKS).any(axis=0)
-        sunken = (rise < -_STEP_BLOCKS) & (sides > rise + _STEP_BLOCKS).any(axis=0)
+        self._drops = (rise < -_STEP_BLOCKS) & (sides > rise + _STEP_BLOCKS).any(axis=0)
+        # The floor as it would be without all that is under three blocks across.
+        broad = around(around(ground.rise, itself=True).min(axis=0), itself=True).max(axis=0)
+        self._wall_tops = rise - broad >= WALL_BLOCKS
+        level = np.where(ground.open & (broad < _STEP_BLOCKS), broad, np.nan)
+        sunken = self._drops & (around(level, diagonals=False) > rise + _STEP_BLOCKS).any(axis=0)
+        self._mark(self._wall_tops, "==")
         self._mark(raised, "▲ ")
         self._mark(raised & (rise < 1), "≡≡")
-        self._mark(sunken, "▼ ")
-        self._mark(sunken & (rise < -DROP_BLOCKS), "▼▼")
-        edges: Mask = raised | sunken
-        return edges
+        self._mark_drops(self._glyphs, sunken)
+        self._marked |= sunken
+        self._edges = raised | sunken | self._wall_tops
+
+    def _mark_drops(self, glyphs: NDArray[np.uint32], cells: Mask) -> None:
+        glyphs[cells] = _codes("▼ ")
+        glyphs[cells & (self.ground.rise < -DROP_BLOCKS)] = _codes("▼▼")
 
     def _colors(self, floor_in_sight: Mask, hidden: Mask, depth: Depth) -> tuple[_Colors, _Colors]:
         ground, material, solid = self.ground, self._material, self._solid
@@ -91,6 +104,7 @@ class Scenery:
         back[solid & ~self._exposed_wall] *= 0.55
         back[ground.rise < -DROP_BLOCKS] *= 0.6
         fore[self._edges] += 36
+        back[self._wall_tops] = (floor * 0.4 + wall * 0.6)[self._wall_tops]
         if depth == "256":
             # Only that palette's greys are fine enough to show each level of light.
             fore[:], back[:] = fore.mean(axis=2)[..., None], back.mean(axis=2)[..., None]
@@ -103,8 +117,8 @@ class Scenery:
         back[hidden & ~solid] -= 5
         return fore, back
 
-    def paint(self, canvas: Canvas, floor_in_sight: Mask) -> None:
-        """Fill `canvas`, which is two columns wide for each block."""
+    def paint(self, canvas: Canvas, floor_in_sight: Mask, nearby: Mask) -> None:
+        """Fill `canvas`, which is two columns wide for each block. Any drop `nearby` shows."""
         ground = self.ground
         borders_sight = around(floor_in_sight).any(axis=0)
         hidden = ~(floor_in_sight | (self._marked & borders_sight))
@@ -118,6 +132,7 @@ class Scenery:
             glyphs[hidden & self._exposed_wall & ~ground.ledge] = ord("▒")
             fore[~self._featured] = 200
             flags = np.where(hidden, DIM, flags)
+        self._mark_drops(glyphs, nearby & self._drops & ~self._featured & ~self._wall_tops)
         glyphs[~ground.inside], back[~ground.inside] = SPACE, BLACK
         canvas.chars[:] = glyphs.reshape(canvas.chars.shape)
         canvas.flags[:] = flags.repeat(2, axis=1)

@@ -151,7 +151,7 @@ class Sidebar:
         if with_health:
             full = self._journal.full_health.get(entity.type, 1.0)
             self._gauge("Health", f"{entity.health:.1f}", entity.health / full, _HEALTH)
-        state = words.state_of(picture, entity)
+        state = words.state_of(picture, entity, self._journal.is_partner(entity))
         note, note_color = _note(picture, entity, targeted)
         spare = self._canvas.width - len(state.text) - len(note) - 1
         indent = Span(" " * min(spare, 2) if spare >= 0 else "  ")
@@ -201,9 +201,9 @@ def _note(picture: Picture, entity: Entity, targeted: bool) -> tuple[str, Rgb]:
 
 
 def _facts(picture: Picture, entity: Entity) -> list[str]:
-    kind = "A player" if entity.type == "player" else f"A {entity.attitude} mob"
-    if entity.name and entity.type != "player":
-        kind += f" called {entity.name}"
+    kind = "A player"
+    if entity.type != "player":
+        kind = f"A {entity.attitude} {words.plain(entity.type)}"
     facts = [f"{kind}, facing {words.wind(entity.yaw)}."]
     if not picture.status.spectator and picture.welcome.rules != "cloak":
         facts.append("Drains your meter." if words.drains(picture, entity) else "Never drains you.")

@@ -85,7 +85,8 @@ def is_creature(entity: Entity) -> bool:
 
 
 def title(entity: Entity) -> str:
-    return entity.name if entity.type == "player" and entity.name else plain(entity.type)
+    """Its name, which is also what the server's own sentences call it, or else its kind."""
+    return entity.name or plain(entity.type)
 
 
 def is_blinded(entity: Entity, tier: int) -> bool:
@@ -139,7 +140,7 @@ def color_of(picture: Picture, entity: Entity) -> colors.Rgb:
     return _AWARENESS_COLORS[entity.awareness or "alert"]
 
 
-def state_of(picture: Picture, entity: Entity) -> Span:
+def state_of(picture: Picture, entity: Entity, partner: bool) -> Span:
     """The one thing most worth knowing about a creature."""
     color = color_of(picture, entity)
     if not entity.alive:
@@ -154,7 +155,9 @@ def state_of(picture: Picture, entity: Entity) -> Span:
         return Span(f"{entity.opacity:.0%} seen", colors.VIOLET)
     if entity.blocking or entity.drawing:
         return Span("blocking" if entity.blocking else "drawing", colors.ORANGE)
-    return Span("foe" if is_enemy(picture, entity) else "ally", color)
+    if not is_enemy(picture, entity):
+        return Span("ally", color)
+    return Span("partner" if partner else "foe", color)
 
 
 def blinding(picture: Picture, entity: Entity) -> Span:

@@ -1,4 +1,5 @@
 import math
+from itertools import combinations
 
 import attrs
 import pytest
@@ -6,6 +7,8 @@ import pytest
 from bkstealth.clients.programs import load_bot
 from bkstealth.scenarios.game import play_game
 from bkstealth.scenarios.load import load_scenario
+from bkstealth.server.world.step import step
+from bkstealth.server.world.world import World
 from support.worlds import Game
 
 SEEDS = range(8)
@@ -53,6 +56,17 @@ def test_the_warden_climbs_the_well_for_whoever_treads_on_the_sculk(heist):
         game = Game(you, warden, terrain=heist.terrain, config={"life.respawn_ticks": 999}).run(200)
         assert game["you"].body.alive == alive
         assert game.run(500)["warden"].pos == pytest.approx(warden.pos, abs=0.2)
+
+
+def test_friends_start_apart_and_unnoticed(heist):
+    you = heist.players[0]
+    friends = [attrs.evolve(you, name=name, pos=None) for name in ("ann", "bob")]
+    world = World(attrs.evolve(heist, players=(you, *friends)))
+    for _ in range(1200):
+        step(world, [])
+    players = world.players.values()
+    assert all(math.dist(one.pos, other.pos) > 2.25 for one, other in combinations(players, 2))
+    assert [player.body.health for player in players] == [20] * 3
 
 
 def test_the_patrols_walk_their_whole_routes(heist):

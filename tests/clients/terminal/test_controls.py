@@ -120,7 +120,7 @@ def test_an_enemy_out_of_reach_is_said_so_and_enter_closes_in(sit):
 
 def test_tab_chooses_another_target(sit):
     seat = sit(you(), dummy("near", 10.5, 12.0), dummy("far", 8.0, 10.5, type="skeleton"))
-    assert "«skeleton»" in seat.press("tab").text
+    assert "«far»" in seat.press("tab").text
     assert seat.press("f").run(3).told("strike")[0]["name"] == "far"
 
 

@@ -75,11 +75,31 @@ def test_a_shared_game_goes_on_at_its_end(duel):
     assert "plays again" not in duel.text
 
 
-def test_partners_in_a_heist_are_told_to_list_each_other(sit_at):
+@pytest.fixture
+def heist_with_bob(sit_at):
     heist = load_scenario("heist").setup
     bob = attrs.evolve(heist.players[0], name="bob", pos=(2.5, 16, 28.5))
-    seat = sit_at(attrs.evolve(heist, players=(*heist.players, bob)), size=(120, 40))
-    assert "/bkstealth add bob" in seat.run(2).text
+    return sit_at(attrs.evolve(heist, players=(*heist.players, bob)), size=(120, 40)).run(2)
+
+
+def test_partners_in_a_heist_are_told_to_list_each_other(heist_with_bob):
+    assert "/bkstealth add bob" in heist_with_bob.text
+
+
+def test_a_partner_in_a_heist_is_no_foe_and_is_not_aimed_at(heist_with_bob):
+    assert "partner" in heist_with_bob.text
+    assert "foe" not in heist_with_bob.text
+    assert heist_with_bob.game.target.name == "doorman"
+
+
+def test_a_named_mob_goes_by_one_name_until_it_kills_you(heist_with_bob):
+    seat = heist_with_bob
+    assert "V «doorman»" in seat.text
+    seat.type("/tp you 4.5 16 20.5").until(lambda: seat.told("death"))
+    log = seat.press("l").text
+    assert "(doorman, melee)" in log
+    assert "slain by doorman" in log
+    assert "vindicator" not in log
 
 
 def test_the_tutorial_skips_a_lesson_whose_mob_is_already_dead(sit_at):

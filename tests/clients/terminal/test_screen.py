@@ -1,5 +1,6 @@
 """What is drawn, from the real engine's views."""
 
+import attrs
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -47,7 +48,8 @@ def test_what_is_behind_a_wall_is_dim_and_nobody_there_is_drawn(sit):
     (seen, bright), (wall, _), (unseen, dim) = (cell(seat, dx, 0) for dx in (2, 3, 5))
     assert (seen, wall, unseen) == ("· ", "##", "  ")
     assert dim.sum() < bright.sum() * 0.6
-    assert "zombie" not in seat.text
+    assert "Nobody in sight" in seat.text
+    assert "Z↓" not in seat.text
 
 
 def test_heights_and_things_have_glyphs(sit):
@@ -61,6 +63,19 @@ def test_heights_and_things_have_glyphs(sit):
     seat = sit(you(), fills=fills)
     places = [(2, 0), (4, 0), (-2, 0), (0, 4), (0, -2)]
     assert [cell(seat, *place)[0] for place in places] == ["▲ ", "≡≡", "▼▼", "+3", "░░"]
+
+
+def test_from_a_wall_top_only_the_drops_at_your_feet_are_marked(sit):
+    walls = [("stone", (x, 1, 10), (x, 4, 30)) for x in (20, 26)]
+    seat = sit(attrs.evolve(you(), pos=(20.5, 5, 20.5)), fills=walls)
+    assert [cell(seat, dx, 0)[0] for dx in (-1, 1)] == ["▼▼", "▼▼"]
+    assert [cell(seat, dx, 5)[0] for dx in (0, 6)] == ["==", "=="]
+    assert not any("▼" in cell(seat, dx, 5)[0] for dx in range(-2, 9))
+
+
+def test_a_pit_is_marked_from_afar(sit):
+    seat = sit(you(), fills=[("air", (28, 0, 18), (32, 0, 22))])
+    assert cell(seat, 8, 0)[0] == "▼▼"
 
 
 def test_a_mob_shows_its_facing_and_awareness(sit):
@@ -233,7 +248,7 @@ def test_a_spectator_follows_anyone_and_sees_their_meter(sit):
     seat = sit(you(), player("bob", 40.5, 40.5, meter=99.5), dummy("z", 5.5, 5.5))
     seat.type("/gamemode spectator").run(2)
     assert all(words in seat.text for words in ("Spectating", "Following bob", "Stealth 4"))
-    assert "Following zombie" in seat.press("tab").text
+    assert "Following z" in seat.press("tab").text
     assert "Z↓" in seat.text
     assert "Free camera" in seat.press("d").text
 
