@@ -16,12 +16,19 @@ def for_each(world: World, actors: Sequence[Actor], act: Callable[[Actor], None]
     for actor in actors[:size]:
         act(actor)
     for start in range(size, len(actors), size):
-        world.unfinished.append(partial(_later, actors[start : start + size], act))
+        share = [(actor, actor.body.alive) for actor in actors[start : start + size]]
+        world.unfinished.append(partial(_later, share, act))
 
 
-def _later(actors: Sequence[Actor], act: Callable[[Actor], None]) -> None:
-    for actor in actors:
-        if actor.body.alive and not actor.removed:
+def finish(world: World) -> None:
+    """Act on all the shares that are left."""
+    while world.unfinished:
+        world.unfinished.popleft()()
+
+
+def _later(share: Sequence[tuple[Actor, bool]], act: Callable[[Actor], None]) -> None:
+    for actor, was_alive in share:
+        if not actor.removed and (actor.body.alive or not was_alive):
             # The reply has gone, so one that does not fit where it is sent just stays.
             with suppress(InputError):
                 act(actor)

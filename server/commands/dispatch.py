@@ -9,7 +9,7 @@ import attrs
 
 from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.protocol.text import printable
-from bkstealth.server.commands import actors, anyone, surroundings
+from bkstealth.server.commands import actors, anyone, crowds, surroundings
 from bkstealth.server.commands.anyone import Answer
 from bkstealth.server.commands.words import UsageError, Words
 from bkstealth.server.world.actions import Command, Reply
@@ -104,8 +104,8 @@ def _run(world: World, command: Command) -> Answer:
     if entry.for_operators and not command.operator:
         raise InputError(f"/{name} needs operator rights.")
     # An operator's commands take effect in order.
-    while entry.for_operators and world.unfinished:
-        world.unfinished.popleft()()
+    if entry.for_operators:
+        crowds.finish(world)
     player = speaker if isinstance(speaker, Player) else None
     try:
         return entry.run(Words(world, player, arguments, command.operator))

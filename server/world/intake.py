@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.inputs import Input
 from bkstealth.server.combat import gear, hands
+from bkstealth.server.commands import crowds
 from bkstealth.server.commands.dispatch import run_command
 from bkstealth.server.config.root import Config
 from bkstealth.server.stealth.meter import change_meter
@@ -50,6 +51,8 @@ def apply_script(world: World, entries: Iterable[Scripted]) -> None:
         if entry.command is not None:
             name = actor.name if isinstance(actor, Player) else None
             reply = run_command(world, Command(name, 0, entry.command, operator=True))
+            # An `expect` for this tick describes all that the command did.
+            crowds.finish(world)
             outcome = {"ok": reply.ok, "text": reply.text, "data": reply.data}
             world.emit({"type": "command", "who": name, "command": entry.command, **outcome})
 

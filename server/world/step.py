@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from bkstealth.server.combat import melee, missiles, vitals
+from bkstealth.server.commands import crowds
 from bkstealth.server.stealth.meter import update_meters
 from bkstealth.server.world import daylight, intake
 from bkstealth.server.world.actions import Action
@@ -47,6 +48,8 @@ def intervene(world: World, actions: Iterable[Action]) -> None:
     """Apply actions between ticks, as when the clock is frozen."""
     _forget_outputs(world)
     intake.apply_actions(world, actions)
+    # No tick can be late, and none may come to take the next share.
+    crowds.finish(world)
     _settle(world)
 
 

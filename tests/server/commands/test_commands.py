@@ -4,6 +4,9 @@ from hypothesis import strategies as st
 
 from bkstealth.server.commands import crowds
 from bkstealth.server.commands.dispatch import COMMANDS
+from bkstealth.server.world.actions import Command
+from bkstealth.server.world.setup import Scripted
+from bkstealth.server.world.step import intervene
 from support.worlds import Game, dummy, player
 
 
@@ -96,9 +99,14 @@ def test_a_zombie_that_is_given_a_bow_shoots():
     assert {hit["cause"] for hit in game.run(400).hits()} == {"arrow"}
 
 
-def test_a_command_on_a_crowd_is_shared_among_ticks_and_keeps_its_place(monkeypatch):
+@pytest.fixture
+def crowd(monkeypatch):
     monkeypatch.setattr(crowds, "MAX_COMMAND_TARGETS_PER_TICK", 2)
-    game = Game(*(dummy(f"z{n}", 2.5 + n, 4.5) for n in range(7)))
+    return [dummy(f"z{n}", 2.5 + n, 4.5) for n in range(7)]
+
+
+def test_a_command_on_a_crowd_is_shared_among_ticks_and_keeps_its_place(crowd):
+    game = Game(*crowd)
 
     def silent():
         return sum("silence" in game[f"z{n}"].effects for n in range(7))
@@ -110,6 +118,27 @@ def test_a_command_on_a_crowd_is_shared_among_ticks_and_keeps_its_place(monkeypa
     game.command(None, "/effect clear z6")
     game.run(3)
     assert (silent(), "silence" in game["z6"].effects) == (6, False)
+
+
+def test_a_scripted_command_reaches_the_whole_crowd_in_its_tick(crowd):
+    game = Game(*crowd, script=(Scripted(tick=2, command="/kill @e"),))
+    assert [len(list(game.run().world.living())) for _ in range(2)] == [7, 0]
+
+
+def test_a_command_reaches_the_whole_crowd_while_the_clock_is_frozen(crowd):
+    world = Game(*crowd).world
+    intervene(world, [Command(None, 1, "/kill @e", operator=True)])
+    assert not list(world.living())
+
+
+@pytest.mark.usefixtures("crowd")
+def test_a_player_awaiting_respawn_is_given_an_item_whatever_their_share():
+    game = Game(*(player(f"p{n}", 2.5 + n, 4.5) for n in range(4)))
+    game.command(None, "/kill p0")
+    game.command(None, "/kill p3")
+    assert game.command(None, "/give @a bow").text == "Gave bow to 4 entities."
+    game.run()
+    assert all("bow" in game[f"p{n}"].gear.hotbar for n in range(4))
 
 
 def test_summon_and_kill(game):
