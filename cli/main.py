@@ -1,7 +1,9 @@
 """The `bkstealth` command."""
 
 import importlib
+import os
 import sys
+from typing import NoReturn
 
 import typer
 
@@ -9,6 +11,8 @@ from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.text import printable
 
 EXIT_BAD_INPUT = 2
+EXIT_READER_LEFT = 141  # What a shell reports of any program that SIGPIPE ends.
+_STDOUT = 1
 # In the order that --help lists them.
 COMMANDS = "play serve bot new match tournament sweep replay test explain map loadtest config"
 
@@ -32,7 +36,27 @@ for name in COMMANDS.split():
 
 def main() -> None:
     try:
-        app()
+        try:
+            app()
+        finally:
+            # Left to Python's exit, a failure to write would print an internal error.
+            print(end="", flush=True)
     except InputError as error:
-        print("error:", *map(printable, str(error).splitlines()), file=sys.stderr)
-        sys.exit(EXIT_BAD_INPUT)
+        _refuse(str(error))
+    except SystemExit as stop:
+        # Typer and Rich answer a closed pipe with 1, which here means that a check failed.
+        if isinstance(stop.__context__, BrokenPipeError):
+            sys.exit(EXIT_READER_LEFT)
+        raise
+    except OSError as error:
+        # What is still buffered would fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), _STDOUT)
+        if isinstance(error, BrokenPipeError):
+            sys.exit(EXIT_READER_LEFT)
+        cause = error.strerror or error
+        _refuse(f"{error.filename}: {cause}." if error.filename else f"{cause}.")
+
+
+def _refuse(message: str) -> NoReturn:
+    print("error:", *map(printable, message.splitlines()), file=sys.stderr)
+    sys.exit(EXIT_BAD_INPUT)
