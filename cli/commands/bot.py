@@ -1,5 +1,6 @@
 """`bkstealth bot`: run a bot against a live server."""
 
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -79,6 +80,8 @@ def bot(
         else RenamingConnection(connect, names, **options)
         for _ in range(count)
     ]
+    # Otherwise the server would see a drop, and keep the names for a resume that never comes.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         asyncio.run(run_bots(program, connections, seed, joined, ended))
     except KeyboardInterrupt:

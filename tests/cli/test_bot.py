@@ -32,6 +32,22 @@ async def test_copies_are_numbered_and_one_failing_does_not_stop_the_rest(tmp_pa
     assert "ann_2 failed.\nTraceback" in err
 
 
+async def test_a_terminated_bot_frees_its_name_and_keeps_what_it_printed(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    (tmp_path / "mine.py").write_text(
+        "import os, signal\n"
+        "async def play(bot):\n"
+        "    print('playing')\n"
+        "    os.kill(os.getpid(), signal.SIGTERM)\n"
+        "    await bot.until(lambda: False)\n"
+    )
+    async with serving(Hosting(scenario="crypt")) as server:
+        for _ in range(2):
+            options = ["--connect", server.url, "--name", "ann"]
+            status, out, err = await run(str(tmp_path / "mine.py"), *options)
+            assert (status, out, "Traceback" in err) == (0, "playing\n", False)
+
+
 async def test_a_refusal_is_one_line():
     async with serving(Hosting(scenario="crypt", password="a long enough secret")) as server:
         status, _, err = await run("idle", "--connect", server.url)
