@@ -54,7 +54,10 @@ class AllyStore:
                 self.lists = self._read()
                 """Every known name with its list, as they were when the store was opened."""
             except OSError as error:
-                raise InputError(f"{folder}: cannot keep data there ({error.strerror}).") from None
+                raise InputError(
+                    f"{folder}: cannot keep data there ({error.strerror}). "
+                    "Choose a folder with --data DIR, or store nothing with --ephemeral."
+                ) from None
             except sqlite3.Error as error:
                 raise InputError(f"{self.path}: cannot use it ({error}).") from None
             self._open_files = stack.pop_all()

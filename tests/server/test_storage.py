@@ -49,7 +49,7 @@ def test_a_newer_or_foreign_file_is_left_untouched(tmp_path):
 
 def test_a_file_is_no_data_folder(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(InputError, match="cannot keep data there"):
+    with pytest.raises(InputError, match=r"cannot keep data there .* --ephemeral"):
         AllyStore(tmp_path / "file")
 
 
