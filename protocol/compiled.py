@@ -7,9 +7,11 @@ import functools
 import gc
 import hashlib
 import os
+import pickle
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -44,12 +46,29 @@ def kernel(function: F) -> F:
     users_locators = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{SourceKeyedLocator.__name__}"
     try:
-        compiled.enable_caching()
-    except OSError as error:
-        _note_once(f"Cannot cache compiled code ({error.strerror}); set NUMBA_CACHE_DIR.")
+        compiled._cache = _DispensableCache(function)
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = users_locators
     return cast(F, compiled)
+
+
+class _DispensableCache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache that is damaged, full or read-only costs a compilation, and never the run."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            # Saving reads the index too.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except OSError as error:
+            _note_once(f"Cannot cache compiled code ({error.strerror}); set NUMBA_CACHE_DIR.")
 
 
 class SourceKeyedLocator(caching._CacheLocator):  # type: ignore[misc]
@@ -65,9 +84,7 @@ class SourceKeyedLocator(caching._CacheLocator):  # type: ignore[misc]
 
     @classmethod
     def from_function(cls, py_func: Callable[..., Any], py_file: str) -> "SourceKeyedLocator":
-        locator = cls(py_func)
-        locator.ensure_cache_path()
-        return locator
+        return cls(py_func)
 
     def get_cache_path(self) -> str:
         return str(self._folder)
