@@ -66,7 +66,7 @@ class Cast:
                 ai=table.ai,
                 traits=table.traits,
                 route=table.route,
-                kit=self._mob_kit(table, f"mob[{number}]") if table.has_gear() else None,
+                kit=self._mob_kit(table, f"mob[{number}]"),
                 **_shared(table),
             )
             for number, table in enumerate(self._file.mob, 1)
@@ -98,9 +98,11 @@ class Cast:
     def _team_kit(self, team: str | None) -> Kit:
         return self.team_kits.get(self.team(team) or "", self.kit)
 
-    def _mob_kit(self, table: MobTable, key: str) -> Kit:
+    def _mob_kit(self, table: MobTable, key: str) -> Kit | None:
         with located(f"{key}.type"):
             usual = Kit(weapon=mob_type(table.type, self._config).weapon)
+        if not table.has_gear():
+            return None
         kit = self._kit(table, usual, key)
         # To the engine, a mob with no weapon named has its usual one.
         return attrs.evolve(kit, weapon=kit.weapon or "fist")

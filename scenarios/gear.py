@@ -7,6 +7,7 @@ import attrs
 
 from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.wire import HOTBAR_SLOTS
+from bkstealth.server.combat.items import item_id
 from bkstealth.server.config.plain import Between, Id, choose
 from bkstealth.server.config.root import Config
 from bkstealth.server.world.setup import ArmorPiece, ArmorSlot, Kit
@@ -24,7 +25,12 @@ def _material(word: str) -> str:
     return choose(_MATERIAL_ALIASES.get(word, word), (*_MATERIALS, "none"), "armour set")
 
 
+def _item(word: str) -> str:
+    return word if word in _NOTHING else item_id(word)
+
+
 Material = Annotated[Id, _material]
+Item = Annotated[Id, _item]
 
 
 @attrs.frozen(kw_only=True)
@@ -79,12 +85,12 @@ class ArmorTable(Enchantments):
 class Gear:
     """The keys of `[kit]`, which players and mobs have too. None is a key left out."""
 
-    weapon: Id | None = None
-    hotbar: tuple[Id, ...] | None = attrs.field(
+    weapon: Item | None = None
+    hotbar: tuple[Item, ...] | None = attrs.field(
         default=None,
         validator=attrs.validators.optional(attrs.validators.max_len(HOTBAR_SLOTS - 1)),
     )
-    offhand: Id | None = None
+    offhand: Item | None = None
     arrows: Annotated[int, Between(0, 1_000_000)] | None = None
     sharpness: Level | None = None
     power: Level | None = None

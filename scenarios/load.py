@@ -10,7 +10,7 @@ import attrs
 
 from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.protocol.terrain.blocks import BlockDefinition
-from bkstealth.protocol.terrain.terrain import Terrain
+from bkstealth.protocol.terrain.terrain import Terrain, check_size
 from bkstealth.protocol.text import printable
 from bkstealth.scenarios import actors
 from bkstealth.scenarios.format import DAY_TICKS, ScenarioFile, WorldTable
@@ -168,8 +168,10 @@ def _terrain(world: WorldTable, folder: Path) -> tuple[Terrain, list[SpawnPoint]
         terrain = loaded.terrain
         spawns = [SpawnPoint(spawn.pos, spawn.yaw, spawn.team) for spawn in loaded.spawns]
     else:
-        with located("world"):
-            terrain = Terrain(world.size or _DEFAULT_SIZE, definitions)
+        with located("world.size"):
+            size = check_size(world.size or _DEFAULT_SIZE)
+        with located("world.blocks"):
+            terrain = Terrain(size, definitions)
         if world.size is None:
             terrain.fill("stone", (0, 0, 0), (_DEFAULT_SIZE[0] - 1, 0, _DEFAULT_SIZE[2] - 1))
     for number, fill in enumerate(world.fill, 1):

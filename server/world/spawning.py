@@ -27,6 +27,10 @@ _SUPPORT_PROBE_BLOCKS = -1e-3
 _RANDOM_SPAWN_TRIES = 32
 
 
+class _BadPositionError(InputError):
+    """An actor cannot be where a user put it."""
+
+
 def populate(world: World) -> None:
     """Place the scenario's own actors."""
     for kit in (world.setup.kit, *world.setup.team_kits.values()):
@@ -41,7 +45,8 @@ def populate(world: World) -> None:
         except InputError as error:
             label = "player" if isinstance(setup, PlayerSetup) else "mob"
             name = setup.name or getattr(setup, "type", "")
-            raise InputError(f"{label} {name!r}: {error}") from None
+            key = "pos: " if isinstance(error, _BadPositionError) else ""
+            raise InputError(f"{label} {name!r}: {key}{error}") from None
 
 
 def add_player(world: World, setup: PlayerSetup) -> Player:
@@ -187,7 +192,8 @@ def teleport(world: World, actor: Actor, pos: Position) -> None:
     size = world.terrain.size
     where = ", ".join(f"{part:g}" for part in pos)
     if not all(0 <= part <= side for part, side in zip(pos, size, strict=True)):
-        raise InputError(f"({where}) is outside the world, which is {' x '.join(map(str, size))}.")
+        sides = " x ".join(map(str, size))
+        raise _BadPositionError(f"({where}) is outside the world, which is {sides}.")
     body = actor.body
     half = body.width / 2
     inside = min(max(pos[0], half), size[0] - half), pos[1], min(max(pos[2], half), size[2] - half)
@@ -195,7 +201,7 @@ def teleport(world: World, actor: Actor, pos: Position) -> None:
     body.x, body.y, body.z = inside
     if not fits(world.sim, world.terrain.grid, actor.slot, 0.0):
         body.x, body.y, body.z = before
-        raise InputError(f"({where}) is inside a wall.")
+        raise _BadPositionError(f"({where}) is inside a wall.")
     place(world, actor, inside)
 
 
