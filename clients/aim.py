@@ -44,13 +44,13 @@ def turn_between(yaw: float, other: float) -> float:
 
 
 def is_enemy(picture: Picture, entity: Entity) -> bool:
-    """True for a living hostile mob, or a living player who is neither teammate nor ally."""
+    """True for a living hostile mob, or a living player who is no teammate, partner or ally."""
     if entity.health <= 0:
         return False
     if entity.type != "player":
         return entity.attitude == "hostile"
     status = picture.status
-    if status.team is not None and entity.team == status.team:
+    if picture.cooperative or (status.team is not None and entity.team == status.team):
         return False
     return entity.name not in status.allies
 

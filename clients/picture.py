@@ -66,6 +66,8 @@ class Picture:
         self.sounds: Sequence[Sound] = ()
         self.events: Sequence[dict[str, Any]] = ()
         self.terrain_version = 0
+        self.cooperative = False
+        """The game is a heist, in which all players are partners."""
         self._keeping = False
         self._my_last_step = 0, 0.0, 0.0
         self._last_moves: tuple[int, Sequence[int]] = 0, ()
@@ -147,7 +149,7 @@ class Picture:
             "stealth": from_wire(StealthInfo, message["stealth"]),
         }
         self.welcome = from_wire(Welcome, {**message, **parts})
-        self.tick = self.welcome.tick
+        self.tick, self.cooperative = self.welcome.tick, False
         self._shared = _shared_terrains.get(self.welcome.map.digest)
         self._edited = self._download = None
         self._edits = BlockLog()
@@ -221,6 +223,8 @@ class Picture:
                 if event["type"] == "blocks":
                     self._edits.note(event)
                     self.terrain_version += 1
+                elif event["type"] == "score":
+                    self.cooperative = event["mode"] == "heist"
 
 
 def _update(target: Me | Entity, fields: Mapping[str, Any]) -> None:

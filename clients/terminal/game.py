@@ -40,7 +40,7 @@ class Game:
         self.line = CommandLine()
         self.panel: Menu | Pager | None = None
         self.journal = Journal(source.picture, speaker.play)
-        self.pilot = Pilot(source.picture, source.send, self.complain, self.journal.is_partner)
+        self.pilot = Pilot(source.picture, source.send, self.complain)
         self.coach = Coach(source.picture) if coached else None
         self.briefing = ""
         self.started = False
@@ -96,7 +96,7 @@ class Game:
     def _forget(self) -> None:
         """Drop all that was timed by a clock which has since jumped."""
         self.journal = Journal(self.picture, self.speaker.play)
-        self.pilot = Pilot(self.picture, self.source.send, self.complain, self.journal.is_partner)
+        self.pilot = Pilot(self.picture, self.source.send, self.complain)
         self._has_view = False
 
     def _read_tick(self) -> None:

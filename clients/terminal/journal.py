@@ -83,11 +83,6 @@ class Journal:
         fresh = self._cue.text and self.picture.tick - self._cue_tick < _CUE_TICKS
         return self._cue if fresh else None
 
-    def is_partner(self, entity: Entity) -> bool:
-        """Whether it is another player in your heist, which has no rivals."""
-        in_heist = self.score is not None and self.score["mode"] == "heist"
-        return in_heist and entity.type == "player" and not self.picture.status.spectator
-
     def say(self, text: str, color: Rgb = colors.TEXT) -> None:
         if self.log and self.log[-1].text == text:
             self.log[-1].repeats += 1
@@ -123,7 +118,8 @@ class Journal:
         self.full_health[entity.type] = max(self.full_health.get(entity.type, 1.0), entity.health)
         if entity.name and entity.name not in self.names_met:
             self.names_met.add(entity.name)
-            if self.is_partner(entity) and words.drains(self.picture, entity):
+            partner = self.picture.cooperative and entity.type == "player"
+            if partner and not self.picture.status.spectator and words.drains(self.picture, entity):
                 advice = f"/bkstealth add {entity.name} stops them from draining your meter."
                 self.say(advice, colors.CYAN)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from bkstealth.clients.aim import aim_at, in_reach, is_enemy, point_towards, turn_between
+from bkstealth.clients.aim import aim_at, in_reach, nearest_enemy, point_towards, turn_between
 from bkstealth.clients.picture import Picture
 from bkstealth.clients.route import Route
 from bkstealth.clients.state import Entity, Point, Target
@@ -34,23 +34,15 @@ _DOOR_SEARCH_BLOCKS = 2
 
 
 class Pilot:
-    """`send` takes each change of controls, and `complain` the reason why an order failed.
-
-    Whoever `spares` accepts is aimed at only once chosen.
-    """
+    """`send` takes each change of controls, and `complain` the reason why an order failed."""
 
     def __init__(
-        self,
-        picture: Picture,
-        send: Callable[[Input], None],
-        complain: Callable[[str], None],
-        spares: Callable[[Entity], bool],
+        self, picture: Picture, send: Callable[[Input], None], complain: Callable[[str], None]
     ) -> None:
         self.crouch = self.sprint = self.shield = False
         self.lock: Entity | None = None
         self.destination: Target | None = None
         self._picture, self._send, self._complain = picture, send, complain
-        self._spares = spares
         self._stepper = Stepper(picture)
         self._route: Route | None = None
         self._attack: Attack | None = None
@@ -67,9 +59,7 @@ class Pilot:
         lock, picture = self.lock, self._picture
         if lock and lock.visible and lock.alive:
             return lock
-        seen, here = picture.entities.values(), picture.me.pos
-        enemies = (one for one in seen if is_enemy(picture, one) and not self._spares(one))
-        return min(enemies, key=lambda enemy: math.dist(here, enemy.pos), default=None)
+        return nearest_enemy(picture)
 
     @property
     def held_item(self) -> str:

@@ -151,7 +151,7 @@ class Sidebar:
         if with_health:
             full = self._journal.full_health.get(entity.type, 1.0)
             self._gauge("Health", f"{entity.health:.1f}", entity.health / full, _HEALTH)
-        state = words.state_of(picture, entity, self._journal.is_partner(entity))
+        state = words.state_of(picture, entity)
         note, note_color = _note(picture, entity, targeted)
         spare = self._canvas.width - len(state.text) - len(note) - 1
         indent = Span(" " * min(spare, 2) if spare >= 0 else "  ")

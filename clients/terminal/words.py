@@ -140,7 +140,7 @@ def color_of(picture: Picture, entity: Entity) -> colors.Rgb:
     return _AWARENESS_COLORS[entity.awareness or "alert"]
 
 
-def state_of(picture: Picture, entity: Entity, partner: bool) -> Span:
+def state_of(picture: Picture, entity: Entity) -> Span:
     """The one thing most worth knowing about a creature."""
     color = color_of(picture, entity)
     if not entity.alive:
@@ -155,9 +155,9 @@ def state_of(picture: Picture, entity: Entity, partner: bool) -> Span:
         return Span(f"{entity.opacity:.0%} seen", colors.VIOLET)
     if entity.blocking or entity.drawing:
         return Span("blocking" if entity.blocking else "drawing", colors.ORANGE)
-    if not is_enemy(picture, entity):
-        return Span("ally", color)
-    return Span("partner" if partner else "foe", color)
+    if is_enemy(picture, entity):
+        return Span("foe", color)
+    return Span("partner" if picture.cooperative and drains(picture, entity) else "ally", color)
 
 
 def blinding(picture: Picture, entity: Entity) -> Span:

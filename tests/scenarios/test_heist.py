@@ -4,6 +4,7 @@ from itertools import combinations
 import attrs
 import pytest
 
+from bkstealth.clients.aim import nearest_enemy
 from bkstealth.clients.programs import load_bot
 from bkstealth.scenarios.game import play_game
 from bkstealth.scenarios.load import load_scenario
@@ -77,3 +78,13 @@ def test_the_patrols_walk_their_whole_routes(heist):
         game.run(5)
         missed = {(name, at) for name, at in missed if math.dist(game[name].pos, at) > 1}
     assert not missed
+
+
+def test_partners_are_not_each_others_enemies(heist):
+    you = heist.players[0]
+    friend = attrs.evolve(you, name="ann")
+    game = Game(you, friend, terrain=heist.terrain, mode=heist.mode)
+    client = game.watch("you")
+    game.run(2)
+    assert client.sees("ann")
+    assert nearest_enemy(client) is None
