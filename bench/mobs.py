@@ -11,6 +11,7 @@ arrows: 1,000 skeletons shooting at 100 players.
 """
 
 import argparse
+import gc
 import json
 import random
 import statistics
@@ -144,6 +145,9 @@ def measure(workload: str, ticks: int) -> dict[str, object]:
     views = Views(world)
     viewers = [views.open(name) for name in world.players]
     bodies = as_array(world.sim.bodies)[: max(world.entities) + 1]
+    # As a live server does once it has loaded.
+    gc.collect()
+    gc.freeze()
     step_ms, view_ms, samples = [], [], []
     for tick in range(-WARM_UP_TICKS, ticks):
         actions = [

@@ -5,6 +5,7 @@ its brightest neighbour's level less one until nothing changes, a run of cells a
 processor does in a few vector instructions.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,9 @@ Bytes = NDArray[np.uint8]
 
 _FULL = 15
 _RUN_CELLS = 256
+_ARRAYS = 3
+# All that a roof of the largest fill can shade, on a map 128 blocks high.
+_WORKSPACE_CELLS = 1 << 23
 # A cell's `ways` has a bit for each face that lets light in.
 _WEST, _EAST, _BELOW, _ABOVE, _NORTH, _SOUTH = (1 << face for face in range(6))
 _EVERY_FACE = 63
@@ -46,11 +50,23 @@ def reach_of_edit(cells: Cells, light: Bytes, states: NDArray[Any], edited: Regi
     return region_between((xs.start, lowest, zs.start), high, size, margin=_FULL)
 
 
-def relight(cells: Cells, light: Bytes, states: NDArray[Any], region: Region) -> None:
+def workspace_for(size: Cell) -> Bytes:
+    """Memory for `relight`, already in use: taking fresh pages would double a large edit's time."""
+    cells = min(math.prod(length + 2 for length in size), _WORKSPACE_CELLS)
+    return np.ones(_ARRAYS * (cells + _RUN_CELLS), np.uint8)
+
+
+def relight(
+    cells: Cells, light: Bytes, states: NDArray[Any], region: Region, workspace: Bytes | None = None
+) -> None:
     """Work out the light in `region` afresh, trusting the light around it."""
     shape: Any = tuple(part.stop - part.start + 2 for part in region)
     count = shape[0] * shape[1] * shape[2]
-    flat_ways, flat_sky, flat_glow = (np.zeros(count + _RUN_CELLS, np.uint8) for _ in range(3))
+    needed = _ARRAYS * (count + _RUN_CELLS)
+    if workspace is None or len(workspace) < needed:
+        workspace = np.empty(needed, np.uint8)
+    workspace[:needed] = 0
+    flat_ways, flat_sky, flat_glow = workspace[:needed].reshape(_ARRAYS, -1)
     ways, sky, glow = (flat[:count].reshape(shape) for flat in (flat_ways, flat_sky, flat_glow))
     _copy_border(light, region, sky, glow)
 

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import math
+import mmap
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -82,6 +83,7 @@ class Terrain:
         self._snapshots: tuple[Snapshot, Snapshot] | None = None  # cells and light, as first lit
         self._edited_xs = np.zeros(self.size[0], np.bool_)  # where they differ from the snapshots
         self._light_waits = False
+        self._workspace: lighting.Bytes | None = None
         self._checksum: int | None = None
         self._places_by_x: dict[int, NDArray[np.float64]] = {}
         self._places: NDArray[np.float64] | None = None
@@ -164,6 +166,11 @@ class Terrain:
             raise
         self._settle(around, before)
         return Edit((low, high), around, before, before != self.cells[around], self.palette)
+
+    def reserve_memory(self) -> None:
+        """Take the memory that a large relight writes now, not page by page as it runs."""
+        self.grid.light.reshape(-1)[:: mmap.PAGESIZE] |= 0
+        self._workspace = lighting.workspace_for(self.size)
 
     @contextmanager
     def lit_once(self, low: Cell, high: Cell) -> Iterator[None]:
@@ -305,7 +312,7 @@ class Terrain:
     def _relight(self, edited: Region) -> None:
         levels, states = self.grid.light, self._palette.states
         reach = lighting.reach_of_edit(self.cells, levels, states, edited)
-        lighting.relight(self.cells, levels, states, reach)
+        lighting.relight(self.cells, levels, states, reach, self._workspace)
         self._edited_xs[reach[0]] = True
 
     def _sum(self, part: Cells, region: Region) -> int:

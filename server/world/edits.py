@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import mmap
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -61,8 +60,8 @@ class MapEdits:
         return self._world.terrain, self._hidden_doors
 
     def reserve_memory(self) -> None:
-        """Take this world's own copy of the light now, not page by page in a large relight."""
-        self._own_terrain().grid.light.reshape(-1)[:: mmap.PAGESIZE] |= 0
+        """Get ready for edits that must fit in a live tick."""
+        self._own_terrain().reserve_memory()
 
     def fill(self, block: str, corner: Cell, other: Cell) -> int:
         """Return how many blocks changed."""

@@ -20,6 +20,8 @@ def test_edits_leave_the_same_light_and_strips_as_starting_afresh(seed):
     terrain = naive.random_world(seed, (45, 50, 41), fills=200, longest=45)
     terrain.fill(["stone", "oak_slab"][seed % 2], (0, 44, 0), (44, 44, 40))
     assert terrain.grid.light.any()
+    if seed >= 2:
+        terrain.reserve_memory()
     for turn in range(60):
         if turn % 3:
             naive.random_fill(terrain, dice, longest=30)
