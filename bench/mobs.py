@@ -34,7 +34,7 @@ from bkstealth.server.world.setup import (
 )
 from bkstealth.server.world.state import MOB, NOBODY
 from bkstealth.server.world.step import step
-from bkstealth.server.world.warmup import compile_engine
+from bkstealth.server.world.warmup import calm_the_collector, compile_engine
 from bkstealth.server.world.world import World
 
 WARM_UP_TICKS = 200
@@ -147,7 +147,7 @@ def measure(workload: str, ticks: int) -> dict[str, object]:
     bodies = as_array(world.sim.bodies)[: max(world.entities) + 1]
     # As a live server does once it has loaded.
     gc.collect()
-    gc.freeze()
+    calm_the_collector()
     step_ms, view_ms, samples = [], [], []
     for tick in range(-WARM_UP_TICKS, ticks):
         actions = [

@@ -4,6 +4,7 @@ A child notes whose turn it is in shared memory. If it dies or sticks there, the
 again in a new child, and that bot forfeits at that turn instead of taking it.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -22,7 +23,7 @@ from bkstealth.protocol.errors import InputError
 from bkstealth.protocol.limits import BOT_TURN_TIMEOUT_SECONDS
 from bkstealth.scenarios.lab.job import Game, Job, Ticket
 from bkstealth.scenarios.lab.play import play, seat_game
-from bkstealth.server.world.warmup import compile_engine
+from bkstealth.server.world.warmup import calm_the_collector, compile_engine
 
 # The game itself interrupts a slow bot. These are for one that cannot be interrupted.
 STUCK_BOT_SECONDS = 2 * BOT_TURN_TIMEOUT_SECONDS
@@ -178,9 +179,12 @@ def _serve(job: Job, pipe: Connection, turn: Any, inherited: list[Connection]) -
         connection.close()
     os.chdir(job.folder)
     warm_up()
+    calm_the_collector()
     with suppress(EOFError, OSError):
         while True:
             pipe.send(_play(job, pipe.recv(), turn))
+            # A finished world is one large cycle.
+            gc.collect()
 
 
 def _play(job: Job, attempt: _Attempt, turn: Any) -> Game | InputError:

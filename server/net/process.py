@@ -1,7 +1,6 @@
 """Running a server as the whole of a process: its loop, signals, log and console."""
 
 import asyncio
-import gc
 import logging
 import os
 import signal
@@ -11,9 +10,8 @@ from contextlib import AbstractAsyncContextManager, closing
 from bkstealth.protocol.loops import run_fast
 from bkstealth.server.net.console import Console, Printer
 from bkstealth.server.net.server import Server
+from bkstealth.server.world.warmup import calm_the_collector
 
-# A tick makes thousands of short-lived objects and next to no cycles.
-_YOUNG_OBJECTS_PER_COLLECTION = 50_000
 _LAST_STANDARD_DESCRIPTOR = 2
 
 _log = logging.getLogger(__name__)
@@ -52,9 +50,7 @@ async def _serve(
         _stop_on_signals(server.clock.stop)
         at_end = server.clock.stop if until_stdin_closes else lambda: None
         Console(server.host, printer, at_end).start()
-        # Walking all that the imports and the compiler left behind would take several ticks.
-        gc.freeze()
-        gc.set_threshold(_YOUNG_OBJECTS_PER_COLLECTION)
+        calm_the_collector()
         printer.say("\n".join(greeting(server)))
         await server.clock.stopped
         _log.info("Stopping at tick %d.", server.host.world.tick)

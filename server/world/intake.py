@@ -17,7 +17,7 @@ from bkstealth.server.world.actions import Action, Command, Join, Leave, Steer
 from bkstealth.server.world.entities import Actor, Player
 from bkstealth.server.world.setup import PlayerSetup, Scripted
 from bkstealth.server.world.sounds import make_sound
-from bkstealth.server.world.space import face
+from bkstealth.server.world.space import turn
 from bkstealth.server.world.state import DISABLED, KEY_BITS
 
 if TYPE_CHECKING:
@@ -62,10 +62,11 @@ def steer(world: World, actor: Actor, change: Input) -> None:
     able = body.alive and not body.effects & DISABLED
     if able and (change.yaw is not None or change.pitch is not None):
         yaw = body.yaw if change.yaw is None else change.yaw
-        face(body, yaw, body.pitch if change.pitch is None else change.pitch)
+        pitch = body.pitch if change.pitch is None else change.pitch
+        turn(world.sim, actor.slot, float(yaw), float(pitch))
     if isinstance(actor, Player) and (change.hold is not None or change.slot is not None):
         if change.hold is not None:
-            actor.controls.keys = sum(KEY_BITS[key] for key in set(change.hold))
+            actor.controls.keys = sum(map(KEY_BITS.__getitem__, set(change.hold)))
         if change.slot is not None:
             hands.select_slot(world, actor, change.slot)
         hands.update_use(world, actor)

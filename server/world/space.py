@@ -24,6 +24,12 @@ def face(body: Body, yaw: float, pitch: float) -> None:
     body.look_z = body.cos_yaw * cos_pitch
 
 
+@kernel
+def turn(sim: Sim, slot: int, yaw: float, pitch: float) -> None:
+    """`face`, for Python to call for every input."""
+    face(sim.bodies[slot], yaw, pitch)
+
+
 @hot_rule
 def light_on(sim: Sim, grid: Grid, body: Body) -> int:
     """The effective light in the cell of the feet."""

@@ -1,4 +1,6 @@
-"""Loading the compiled engine before it is needed."""
+"""Getting a process ready to run ticks."""
+
+import gc
 
 from bkstealth.protocol.inputs import Input
 from bkstealth.protocol.terrain.sight import clear_line
@@ -10,6 +12,15 @@ from bkstealth.server.world.report import trace_line
 from bkstealth.server.world.setup import Kit, MobSetup, PlayerSetup, Scripted, Setup
 from bkstealth.server.world.step import step
 from bkstealth.server.world.world import World
+
+# A tick makes thousands of short-lived objects and next to no cycles.
+_YOUNG_OBJECTS_PER_COLLECTION = 50_000
+
+
+def calm_the_collector() -> None:
+    """Walking all that the imports and the compiler left behind would take several ticks."""
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS_PER_COLLECTION)
 
 
 def compile_engine() -> None:
@@ -23,7 +34,7 @@ def compile_engine() -> None:
             players=(archer,),
             mobs=(MobSetup(type="zombie", pos=(1.5, 1, 5.5)),),
             script=(
-                Scripted(1, "archer", Input(attack=True, interact=True, shout=True)),
+                Scripted(1, "archer", Input(yaw=0.0, attack=True, interact=True, shout=True)),
                 Scripted(2, "archer", Input(hold=("use",))),
                 Scripted(8, "archer", Input(hold=())),
             ),
