@@ -1,4 +1,4 @@
-"""The match lab's large inputs: long or wide recordings, and the reports of 10,000 games.
+"""The match lab's large inputs: long or wide recordings, 10,000-game reports and hopeless paths.
 
     python bench/lab.py [WORKLOAD ...]
 
@@ -21,6 +21,8 @@ import attrs
 from commands import CROWD_BOTS, CROWD_SCENARIO, match, run
 
 from bkstealth.clients.terminal.replay import ReplaySource
+from bkstealth.protocol.terrain.routes import plan_route
+from bkstealth.protocol.terrain.terrain import Terrain
 from bkstealth.scenarios.lab.batch import run_batch
 from bkstealth.scenarios.lab.exports import as_csv, as_json
 from bkstealth.scenarios.lab.journal import Journal
@@ -108,7 +110,20 @@ def report() -> dict[str, object]:
     return {"games": len(games), **figures, "html_kb": len(as_html(summary)) // 1000}
 
 
-WORKLOADS = {workload.__name__: workload for workload in (replay, big_map_replay, report)}
+def unreachable() -> dict[str, object]:
+    """A bot's search for a goal that is walled in, on a wide plain."""
+    terrain = Terrain((512, 8, 512))
+    terrain.fill("stone", (0, 0, 0), (511, 0, 511))
+    terrain.fill("stone", (300, 1, 300), (310, 5, 310))
+    terrain.fill("air", (301, 1, 301), (309, 4, 309))
+    search = partial(plan_route, terrain, (250.5, 1, 250.5), (305.5, 1, 305.5))
+    search()
+    return {"search_ms": round(1000 * cpu_seconds(search), 1)}
+
+
+WORKLOADS = {
+    workload.__name__: workload for workload in (replay, big_map_replay, report, unreachable)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
