@@ -16,6 +16,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from choosing import parse_workloads
+
 BKSTEALTH = str(Path(sys.executable).with_name("bkstealth"))
 CROWD_BOTS = ("assassin", "brawler", "archer", "wanderer") * 32
 CROWD_SCENARIO = """
@@ -108,8 +110,7 @@ WORKLOADS = {workload.__name__: workload for workload in (duel, crowd, workers, 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("workloads", nargs="*", help=", ".join(WORKLOADS))
-    chosen = parser.parse_args().workloads
+    chosen = parse_workloads(parser, WORKLOADS).workloads
     match("idle", "wanderer")  # So that no workload pays for the first compile.
-    for name in chosen or WORKLOADS:
+    for name in chosen:
         print(json.dumps({"workload": name, **WORKLOADS[name]()}), flush=True)

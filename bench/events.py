@@ -1,6 +1,6 @@
 """The longest that single events hold up a live server's loop. Loopback only; stops by itself.
 
-    python bench/events.py [--mobs 10000] [GROUP ...]
+    python bench/events.py [--mobs 10000] [WORKLOAD ...]
 
 Prints one JSON line for each event. `stall_ms` is the longest time for which the server's loop did
 not come round, an ordinary tick's work included, and `stall_cpu_ms` is the same in the loop's own
@@ -22,6 +22,7 @@ from pathlib import Path
 
 import nbtlib
 import numpy as np
+from choosing import parse_workloads
 
 from bkstealth.cli import main as cli
 from bkstealth.clients.connection import Connection
@@ -262,13 +263,10 @@ GROUPS = {"crowd": crowd, "map": big_map, "horde": horde}
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("--mobs", type=int, default=10_000)
-    options = parser.parse_args()
-    if unknown := set(options.groups) - set(GROUPS):
-        parser.error(f"no group is called {unknown.pop()}")
+    options = parse_workloads(parser, GROUPS)
     sys.stdout.reconfigure(line_buffering=True)
-    for name in options.groups or GROUPS:
+    for name in options.workloads:
         with tempfile.TemporaryDirectory() as folder:
             loops.run_fast(lambda: GROUPS[name](Path(folder), options.mobs))  # noqa: B023
 

@@ -18,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import attrs
+from choosing import parse_workloads
 from commands import CROWD_BOTS, CROWD_SCENARIO, match, run
 
 from bkstealth.clients.terminal.replay import ReplaySource
@@ -127,6 +128,5 @@ WORKLOADS = {
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("workloads", nargs="*", help=", ".join(WORKLOADS))
-    for name in parser.parse_args().workloads or WORKLOADS:
+    for name in parse_workloads(parser, WORKLOADS).workloads:
         print(json.dumps({"workload": name, **WORKLOADS[name]()}), flush=True)

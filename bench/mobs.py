@@ -18,6 +18,7 @@ import statistics
 import time
 
 import numpy as np
+from choosing import parse_workloads
 
 from bkstealth.protocol.inputs import Input
 from bkstealth.protocol.records import as_array
@@ -181,9 +182,8 @@ def measure(workload: str, ticks: int) -> dict[str, object]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("workloads", nargs="*", help=", ".join(WORKLOADS))
     parser.add_argument("--ticks", type=int, default=1000)
-    arguments = parser.parse_args()
+    arguments = parse_workloads(parser, WORKLOADS)
     compile_engine()
-    for chosen in arguments.workloads or WORKLOADS:
+    for chosen in arguments.workloads:
         print(json.dumps(measure(chosen, arguments.ticks)), flush=True)

@@ -9,6 +9,7 @@ import argparse
 import json
 
 import attrs
+from choosing import parse_workloads
 
 from bkstealth.scenarios.loadtest.run import LoadTest, arena_side_blocks, run_load_test
 
@@ -23,12 +24,9 @@ WORKLOADS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=", ".join(WORKLOADS))
     parser.add_argument("--seconds", type=float, default=10)
-    options = parser.parse_args()
-    if unknown := set(options.workloads) - set(WORKLOADS):
-        parser.error(f"no workload is called {unknown.pop()}")
-    for name in options.workloads or WORKLOADS:
+    options = parse_workloads(parser, WORKLOADS)
+    for name in options.workloads:
         test = attrs.evolve(WORKLOADS[name], seconds=options.seconds, pin=True)
         arena = test.side_blocks or arena_side_blocks(test.clients)
         figures = attrs.asdict(run_load_test(test))
