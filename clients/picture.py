@@ -66,8 +66,7 @@ class Picture:
         self.sounds: Sequence[Sound] = ()
         self.events: Sequence[dict[str, Any]] = ()
         self.terrain_version = 0
-        self.cooperative = False
-        """The game is a heist, in which all players are partners."""
+        self.score: Mapping[str, Any] = {}
         self._keeping = False
         self._my_last_step = 0, 0.0, 0.0
         self._last_moves: tuple[int, Sequence[int]] = 0, ()
@@ -101,6 +100,11 @@ class Picture:
     def unedited_terrain(self) -> "Terrain | None":
         """The map as it was handed over, shared with other pictures."""
         return self.terrain and self._shared
+
+    @property
+    def cooperative(self) -> bool:
+        """Whether the game is a heist, in which all players are partners."""
+        return self.score.get("mode") == "heist"
 
     def velocity(self, entity: Entity | None = None) -> tuple[float, float]:
         """How far an entity, or else you, moved along x and z in the latest tick."""
@@ -149,7 +153,7 @@ class Picture:
             "stealth": from_wire(StealthInfo, message["stealth"]),
         }
         self.welcome = from_wire(Welcome, {**message, **parts})
-        self.tick, self.cooperative = self.welcome.tick, False
+        self.tick, self.score = self.welcome.tick, {}
         self._shared = _shared_terrains.get(self.welcome.map.digest)
         self._edited = self._download = None
         self._edits = BlockLog()
@@ -224,7 +228,7 @@ class Picture:
                     self._edits.note(event)
                     self.terrain_version += 1
                 elif event["type"] == "score":
-                    self.cooperative = event["mode"] == "heist"
+                    self.score = event
 
 
 def _update(target: Me | Entity, fields: Mapping[str, Any]) -> None:

@@ -29,8 +29,6 @@ class Senses:
         self.me = picture.me
         self.random = random.Random(f"{seed}/{self.name}")
         """Seeded by the game and your name, so that a game repeats."""
-        self.score: Mapping[str, Any] = {}
-        """The game mode's latest `score` event; empty without a mode."""
         self._terrain = picture.terrain
         self._clues = Clues(picture)
         self._events: list[Event] | None = None
@@ -48,6 +46,11 @@ class Senses:
     @property
     def status(self) -> Status:
         return self.picture.status
+
+    @property
+    def score(self) -> Mapping[str, Any]:
+        """The game mode's latest `score` event; empty without a mode."""
+        return self.picture.score
 
     @property
     def terrain(self) -> Terrain:
@@ -190,9 +193,6 @@ class Senses:
 
     def _notice(self) -> None:
         self._clues.note()
-        for fields in self.picture.events:
-            if fields["type"] == "score":
-                self.score = fields
         for event in self.events if self._handlers else ():
             for kinds, handler in self._handlers:
                 if isinstance(event, kinds):
