@@ -11,9 +11,8 @@ from bkstealth.protocol.terrain.terrain import Terrain
 from bkstealth.protocol.text import short_id
 from bkstealth.protocol.wire import Key
 from bkstealth.scenarios.gear import Gear
-from bkstealth.server.combat.items import item_id
 from bkstealth.server.config.load import with_overrides
-from bkstealth.server.config.plain import located, structure
+from bkstealth.server.config.plain import structure
 from bkstealth.server.config.root import Config
 from bkstealth.server.mobs.catalog import mob_type
 from bkstealth.server.stealth.meter import tier_settings
@@ -39,11 +38,7 @@ class Answer:
 
 def kit_of(**keys: object) -> Kit:
     """A kit from a scenario's keys, such as weapon and armor. A None is left out."""
-    kit = structure(keys, Gear, "").kit(Kit())
-    if kit.weapon:
-        with located("--weapon"):
-            item_id(kit.weapon)
-    return kit
+    return structure(keys, Gear, "").kit(Kit())
 
 
 def stage(
