@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from bkstealth.protocol.errors import InputError, suggestion
 from bkstealth.protocol.terrain.grid import Cell
+from bkstealth.protocol.terrain.light import DAY_TICKS
 from bkstealth.protocol.text import short_id
 from bkstealth.protocol.wire import TICKS_PER_SECOND
 from bkstealth.server.world.entities import Actor, Player
@@ -24,7 +25,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)", re.ASCII)
 _SELECTOR = re.compile(r"@([saep])(?:\[type=(!?)([^\],]+)\])?")
 _SELECTORS = "@s, @p, @a or @e, which may end in [type=zombie] or [type=!player]"
 _DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([tsd]?)")
-_TICKS_PER_UNIT = {"": 1, "t": 1, "s": TICKS_PER_SECOND, "d": 24_000}
+_TICKS_PER_UNIT = {"": 1, "t": 1, "s": TICKS_PER_SECOND, "d": DAY_TICKS}
 _LARGEST_NUMBER = 1e9
 
 
